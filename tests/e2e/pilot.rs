@@ -44,7 +44,8 @@ fn a_noisy_line_costs_no_move() {
 
 #[test]
 fn mixed_faults_are_survived_or_named() {
-    for seed in 0..200 {
+    // The last two have a lamp that goes off while the toy is learnt, and one that drowns it.
+    for seed in (0..200).chain([7_005_977, 7_000_452]) {
         let trial = Mix::Faulty.trial(seed);
         if let Some(complaint) = play(&trial).complaint() {
             assert!(

@@ -22,8 +22,9 @@ const FLASH_WATCH_US: u64 = 6_500_000;
 pub(crate) fn learn(session: &mut Session, done: [f64; 2]) -> Result<(), RigError> {
     let before = session.lights().profile().clone();
     let mut outcome = session.persist(|session| learn_once(session, done));
-    // Colours that were measured in too few lights may not fit the next, and a second tour sees others.
-    if matches!(outcome, Err(RigError::Unreadable { doubt: Doubt::Hue, .. })) {
+    // What one tour has measured may not fit the next lights, because it saw too few of them or
+    // because a lamp went on or off meanwhile.
+    if matches!(outcome, Err(RigError::Unreadable { doubt: Doubt::Hue | Doubt::Glare, .. })) {
         outcome = session.persist(|session| learn_once(session, done));
     }
     let outcome = outcome.map_err(|error| explained(session, error));

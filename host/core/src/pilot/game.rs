@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use lumirig_sight::{Look, Tracker};
-use lumirig_solver::luminations::{Corner, Level, Light, State};
+use lumirig_solver::luminations::{Corner, Level, State};
 
 use super::route::{Routes, sure_moves};
 use super::{Game, Style};
@@ -290,11 +290,9 @@ impl<'p, 'a> Play<'p, 'a> {
             return Err(RigError::UnknownDisplay(self.session.lights().look_so_far().to_string()));
         }
         let is_unbroken = self.session.catch_up()?;
-        // A switch that has surprised may bounce, and deal a new game just after the win.
+        // Only a switch that has surprised is suspected of bouncing.
         let look = self.session.lights().look_so_far();
-        let is_over = look.corners.iter().any(|it| it.possible().is_empty())
-            || Light::ALL.into_iter().any(|light| look.allows([light; 4]));
-        if is_unbroken && (is_over || self.game.surprises == 0) {
+        if is_unbroken && (self.game.surprises == 0 || !look.may_be_a_new_deal()) {
             return Ok(Step::Won);
         }
         self.game.surprises += 1;

@@ -61,6 +61,10 @@ fn every_mutant_is_caught_from_outside() {
         let verdict = if report.failed > 0 { "caught" } else { "MISSED" };
         let remark = if mutant.flaw == Flaw::Rule { mutant.bug } else { "" };
         println!("{verdict} {} (seed {seed}): {remark} => {found}", mutant.name);
+        if report.failed == 0 {
+            let doubted = report.cases.iter().filter(|it| it.message.is_some() || it.retried.is_some());
+            doubted.for_each(|it| println!("  {fault:?}, {}: {:?}, after {:?}", it.name, it.message, it.retried));
+        }
         report.failed == 0
     });
     assert_eq!(missed.map(|(mutant, seed)| (mutant.name, seed)).collect::<Vec<_>>(), []);

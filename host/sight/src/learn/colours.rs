@@ -13,8 +13,9 @@ const LEAD: f64 = 12.0;
 const WORST: f64 = 7.0;
 /// An LED that gives fewer counts than this is lost in the converter's noise.
 const LEAST_COUNTS: u32 = 12;
-/// A dark toy that gives more counts than this is lit by something else.
-const FLOODING_COUNTS: f64 = 1000.0;
+/// A dark toy that gives more counts a millisecond than this, at a gain of 1, is lit by something
+/// else. It is about as much as an ordinary LED gives.
+const FLOODING: f64 = 0.7;
 /// Lights that are closer than this, in standard deviations, are confused too often to play by.
 const LEAST_SEPARATION: f64 = 2.0;
 /// Below this, lights are confused often enough to be the likely cause of a game that goes wrong.
@@ -77,15 +78,8 @@ pub fn colours(dark: &[Sample], stops: &[Stop]) -> Result<Learnt, Unlearnable> {
         };
         all.iter().map(excess).fold(0.0, f64::max)
     };
-    // Other light that keeps the gain down makes any LED seem dim.
     let too_dim = |corner: Corner, colour, counts| {
-        let own = dark.light[corner.index()].sum();
-        let least = dark.light.iter().map(|it| it.sum()).fold(own, f64::min);
-        match own / dark.one_count[corner.index()] > FLOODING_COUNTS {
-            true if own > 4.0 * least => Unlearnable::Flooded(corner),
-            true => Unlearnable::Room(corner),
-            false => Unlearnable::TooDim { corner, colour, counts, least: LEAST_COUNTS },
-        }
+        flooding(dark, corner).unwrap_or(Unlearnable::TooDim { corner, colour, counts, least: LEAST_COUNTS })
     };
     let fits = Corner::ALL.map(|sensor| {
         let mut corners = [sensor].into_iter().chain(sensor.others());
@@ -102,7 +96,7 @@ pub fn colours(dark: &[Sample], stops: &[Stop]) -> Result<Learnt, Unlearnable> {
         let is_dark = fits.iter().all(Option::is_none) && !has_changed(dark, &all);
         let counts = most(corner.index());
         return Err(match () {
-            () if is_dark => Unlearnable::Dark,
+            () if is_dark => why_unlit(dark),
             () if counts < f64::from(LEAST_COUNTS) => too_dim(corner, Colour::Green, counts),
             () => Unlearnable::NotLevelOne(corner),
         });
@@ -134,11 +128,25 @@ pub fn colours(dark: &[Sample], stops: &[Stop]) -> Result<Learnt, Unlearnable> {
     Ok(learnt)
 }
 
-/// Whether the toy has shown no light in any of these stops.
-pub fn is_dark(dark: &[Sample], stops: &[Stop]) -> bool {
-    let all: Result<Vec<_>, _> =
-        stops.iter().map(|stop| Ok((stop.raised, means(&stop.samples)?))).collect();
-    matches!((means(dark), all), (Ok(dark), Ok::<_, Unlearnable>(all)) if !has_changed(dark, &all))
+/// Why the toy has shown no light in any of these stops, if it has shown none.
+pub fn unlit(dark: &[Sample], stops: &[Stop]) -> Option<Unlearnable> {
+    let all = stops.iter().map(|stop| Some((stop.raised, means(&stop.samples).ok()?)));
+    let (dark, all) = (means(dark).ok()?, all.collect::<Option<Vec<_>>>()?);
+    (!has_changed(dark, &all)).then(|| why_unlit(dark))
+}
+
+/// A toy that works cannot be seen to change in a room that floods every sensor.
+fn why_unlit(dark: Means) -> Unlearnable {
+    let is_flooded = Corner::ALL.into_iter().all(|it| flooding(dark, it).is_some());
+    if is_flooded { Unlearnable::Room(Corner::ONE) } else { Unlearnable::Dark }
+}
+
+/// The other light that keeps a sensor's gain down, and so makes any LED seem dim.
+fn flooding(dark: Means, corner: Corner) -> Option<Unlearnable> {
+    let own = dark.light[corner.index()].sum();
+    let least = dark.light.iter().map(|it| it.sum()).fold(own, f64::min);
+    let cause = if own > 4.0 * least { Unlearnable::Flooded } else { Unlearnable::Room };
+    (own > FLOODING).then(|| cause(corner))
 }
 
 /// Whether any sensor's light differs from that of the dark toy by more than the room's can.

@@ -9,7 +9,7 @@ mod timing;
 
 use lumirig_solver::luminations::{Colour, Corner, Light};
 
-pub use self::colours::{Learnt, colours, is_dark, stray_light, weakness};
+pub use self::colours::{Learnt, colours, stray_light, unlit, weakness};
 pub use self::timing::{Flash, Switch, Trial, contradicts, last_change_us};
 use crate::{Attitude, Readings};
 

@@ -30,6 +30,14 @@ pub(super) fn is_shown(
     has_sign && !is_doubted && (is_no_state || !origins.any(|state| reaches(state, look, SLIPS)))
 }
 
+impl Look {
+    /// Whether the lights after a win could be a game that a bouncing switch has dealt since.
+    pub fn may_be_a_new_deal(&self) -> bool {
+        self.corners.iter().all(|it| !it.possible().is_empty())
+            && !Light::ALL.into_iter().any(|light| self.allows([light; 4]))
+    }
+}
+
 /// Whether a look that was taken for a game could have been a display that went unrecognised.
 pub(super) fn is_like_one(look: &Look) -> bool {
     let all = |colour| look.allows([Light::Steady(colour); 4]);

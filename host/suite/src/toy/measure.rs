@@ -9,8 +9,9 @@ use crate::case::{Expectation, Quantity};
 use crate::findings::{CaseResult, NotPassed};
 use crate::report::Measurement;
 
-/// At least four flashes at 1 Hz.
+/// At least four flashes at 1 Hz. A slower flash is watched for up to so many times as long.
 const WATCH_US: u64 = 6_000_000;
+const MOST_WATCHES: usize = 4;
 /// Any state is a few moves from one that suits a measurement.
 const MAX_MOVES: usize = 30;
 const REACTION_LIMIT_US: u64 = 15_000_000;
@@ -21,7 +22,9 @@ const REACTION_UNCERTAINTY_MS: f64 = 35.0;
 /// The speed in percent and the number of the tilts that tell the switch's angle from its delay.
 /// When they are slow, the delay adds little to the angle. Each is timed to within a sample.
 const DELAY_TILTS: [(u8, usize); 2] = [(8, 6), (60, 24)];
+/// Of one round of those tilts. It falls with the root of the number of rounds.
 const DELAY_UNCERTAINTY_MS: f64 = 10.0;
+const MOST_DELAY_ROUNDS: u32 = 16;
 const DRIFT_MOVES: usize = 100;
 
 /// A tilt, and the change of the lights that it caused.
@@ -58,8 +61,8 @@ fn interpolate(points: impl Iterator<Item = (f64, f64)>, x: f64) -> f64 {
 }
 
 impl CaseRun<'_, '_> {
-    pub(super) fn measure(&mut self, quantity: Quantity) -> CaseResult<Measurement> {
-        match quantity {
+    pub(super) fn measure(&mut self, quantity: Quantity, min: Option<f64>, max: Option<f64>) -> CaseResult<Measurement> {
+        let measured = match quantity {
             Quantity::FlashRate => self.flashing().map(|[rate, _]| rate),
             Quantity::FlashDuty => self.flashing().map(|[_, duty]| duty),
             Quantity::FlashDrift => self.flash_drift(),
@@ -68,9 +71,10 @@ impl CaseRun<'_, '_> {
                 let delay_ms = changed_us.saturating_sub(raised_us) as f64 / 1e3;
                 Ok(Measurement::new("reaction-time", delay_ms, "ms", REACTION_UNCERTAINTY_MS))
             }
-            Quantity::SwitchDelay => self.switch_delay(),
+            Quantity::SwitchDelay => self.switch_delay([min, max]),
             Quantity::ScrambleVariety | Quantity::ScrambleBias => self.measure_scrambles(quantity),
-        }
+        };
+        Ok(measured?.within(min, max))
     }
 
     /// Plays on until `suits` finds what it needs in the states that fit, and the corner that is up.
@@ -101,8 +105,21 @@ impl CaseRun<'_, '_> {
         ))
     }
 
+    /// Measures again and again while the mean is too near one of the limits to tell its side.
+    fn switch_delay(&mut self, limits: [Option<f64>; 2]) -> CaseResult<Measurement> {
+        let (mut mean_ms, mut uncertainty_ms) = (0.0, DELAY_UNCERTAINTY_MS);
+        for rounds in (1..=MOST_DELAY_ROUNDS).map(f64::from) {
+            mean_ms += (self.one_switch_delay_ms()? - mean_ms) / rounds;
+            uncertainty_ms = DELAY_UNCERTAINTY_MS / rounds.sqrt();
+            if limits.iter().flatten().all(|limit| (mean_ms - limit).abs() > uncertainty_ms) {
+                break;
+            }
+        }
+        Ok(Measurement::new("switch-delay", mean_ms.max(0.0), "ms", uncertainty_ms))
+    }
+
     /// The switch trips at one angle whatever the speed, and the lights change one delay later.
-    fn switch_delay(&mut self) -> CaseResult<Measurement> {
+    fn one_switch_delay_ms(&mut self) -> CaseResult<f64> {
         let mut tilts = |(speed, count)| {
             (0..count).map(|_| self.reaction(speed)).collect::<CaseResult<Vec<_>>>()
         };
@@ -112,25 +129,28 @@ impl CaseRun<'_, '_> {
             let lead_deg = leads_deg.sum::<f64>() / slow.len() as f64;
             quick.iter().map(|it| it.delay_us(lead_deg)).sum::<f64>() / quick.len() as f64
         });
-        Ok(Measurement::new("switch-delay", delay_us.max(0.0) / 1e3, "ms", DELAY_UNCERTAINTY_MS))
+        Ok(delay_us / 1e3)
     }
 
     /// The rate and the duty.
     fn flashing(&mut self) -> CaseResult<[Measurement; 2]> {
         let corner =
             self.play_until(|states, _| Corner::ALL.into_iter().find(|it| flashes(states, *it)))?;
-        let until_us = self.session.now_us() + WATCH_US;
         let mut readings = Vec::new();
-        while self.session.now_us() < until_us {
-            match self.session.next_frame()?.glimpses[corner.index()] {
-                (began_us, Glimpse::Lit { strength, .. }) => readings.push((began_us, strength)),
-                (began_us, Glimpse::Dark) => readings.push((began_us, 0.0)),
-                (_, Glimpse::Unsure(_)) => {}
+        for _ in 0..MOST_WATCHES {
+            let until_us = self.session.now_us() + WATCH_US;
+            while self.session.now_us() < until_us {
+                match self.session.next_frame()?.glimpses[corner.index()] {
+                    (began_us, Glimpse::Lit { strength, .. }) => readings.push((began_us, strength)),
+                    (began_us, Glimpse::Dark) => readings.push((began_us, 0.0)),
+                    (_, Glimpse::Unsure(_)) => {}
+                }
+            }
+            if let Some(measured) = analyse(&readings) {
+                return Ok(measured);
             }
         }
-        analyse(&readings).ok_or_else(|| {
-            NotPassed::Unclear(format!("corner {corner} was not seen to flash at a steady pace"))
-        })
+        Err(NotPassed::Unclear(format!("corner {corner} was not seen to flash at a steady pace")))
     }
 
     fn reaction(&mut self, speed_percent: u8) -> CaseResult<Reaction> {
