@@ -34,6 +34,10 @@ fn judge(seed: u64, faults: &[&str], build: fn(u64) -> Box<dyn ToyBoard>) -> Rep
 fn the_toy_without_a_bug_passes() {
     let report = judge(seeds(1).start, &[], sound);
     assert_eq!((report.failed, report.unclear, report.errors, report.skipped), (0, 0, 0, 1));
+    // Its ball takes 25 ms to roll, and its debounce is 100 ms.
+    let mut measurements = report.cases.iter().flat_map(|it| &it.measurements);
+    let delay = measurements.find(|it| it.name == "switch-delay").unwrap();
+    assert!((delay.value - 125.0).abs() <= delay.uncertainty, "{delay}");
 }
 
 /// With `LUMIRIG_SEEDS` it tries every mutant on each seed, and every other seed has a fault of the

@@ -1,7 +1,7 @@
 //! Measures the toy's flashing and how it reacts to a tilt, on the device's clock.
 
 use lumirig_protocol::SAMPLE_PERIOD_US;
-use lumirig_sight::Glimpse;
+use lumirig_sight::{Glimpse, Rgb, counts_per_ms};
 use lumirig_solver::luminations::{Corner, Light, State};
 
 use super::CaseRun;
@@ -15,16 +15,14 @@ const MOST_WATCHES: usize = 4;
 /// Any state is a few moves from one that suits a measurement.
 const MAX_MOVES: usize = 30;
 const REACTION_LIMIT_US: u64 = 15_000_000;
-/// A change shows in the first reading that overlaps it, on average this long after that began.
-const INTO_READING_US: u64 = 10_000;
+
 /// The readings' spacing, and the toy's mounting, which shifts the moment when a corner takes over.
 const REACTION_UNCERTAINTY_MS: f64 = 35.0;
 /// The speed in percent and the number of the tilts that tell the switch's angle from its delay.
 /// When they are slow, the delay adds little to the angle. Each is timed to within a sample.
 const DELAY_TILTS: [(u8, usize); 2] = [(8, 6), (60, 24)];
-/// Of one round of those tilts. It falls with the root of the number of rounds.
+/// Most of it is the inertia of a ball that lies off the stage's axes, which more tilts do not lessen.
 const DELAY_UNCERTAINTY_MS: f64 = 10.0;
-const MOST_DELAY_ROUNDS: u32 = 16;
 const DRIFT_MOVES: usize = 100;
 
 /// A tilt, and the change of the lights that it caused.
@@ -61,8 +59,8 @@ fn interpolate(points: impl Iterator<Item = (f64, f64)>, x: f64) -> f64 {
 }
 
 impl CaseRun<'_, '_> {
-    pub(super) fn measure(&mut self, quantity: Quantity, min: Option<f64>, max: Option<f64>) -> CaseResult<Measurement> {
-        let measured = match quantity {
+    pub(super) fn measure(&mut self, quantity: Quantity) -> CaseResult<Measurement> {
+        match quantity {
             Quantity::FlashRate => self.flashing().map(|[rate, _]| rate),
             Quantity::FlashDuty => self.flashing().map(|[_, duty]| duty),
             Quantity::FlashDrift => self.flash_drift(),
@@ -71,10 +69,9 @@ impl CaseRun<'_, '_> {
                 let delay_ms = changed_us.saturating_sub(raised_us) as f64 / 1e3;
                 Ok(Measurement::new("reaction-time", delay_ms, "ms", REACTION_UNCERTAINTY_MS))
             }
-            Quantity::SwitchDelay => self.switch_delay([min, max]),
+            Quantity::SwitchDelay => self.switch_delay(),
             Quantity::ScrambleVariety | Quantity::ScrambleBias => self.measure_scrambles(quantity),
-        };
-        Ok(measured?.within(min, max))
+        }
     }
 
     /// Plays on until `suits` finds what it needs in the states that fit, and the corner that is up.
@@ -105,21 +102,8 @@ impl CaseRun<'_, '_> {
         ))
     }
 
-    /// Measures again and again while the mean is too near one of the limits to tell its side.
-    fn switch_delay(&mut self, limits: [Option<f64>; 2]) -> CaseResult<Measurement> {
-        let (mut mean_ms, mut uncertainty_ms) = (0.0, DELAY_UNCERTAINTY_MS);
-        for rounds in (1..=MOST_DELAY_ROUNDS).map(f64::from) {
-            mean_ms += (self.one_switch_delay_ms()? - mean_ms) / rounds;
-            uncertainty_ms = DELAY_UNCERTAINTY_MS / rounds.sqrt();
-            if limits.iter().flatten().all(|limit| (mean_ms - limit).abs() > uncertainty_ms) {
-                break;
-            }
-        }
-        Ok(Measurement::new("switch-delay", mean_ms.max(0.0), "ms", uncertainty_ms))
-    }
-
     /// The switch trips at one angle whatever the speed, and the lights change one delay later.
-    fn one_switch_delay_ms(&mut self) -> CaseResult<f64> {
+    fn switch_delay(&mut self) -> CaseResult<Measurement> {
         let mut tilts = |(speed, count)| {
             (0..count).map(|_| self.reaction(speed)).collect::<CaseResult<Vec<_>>>()
         };
@@ -129,7 +113,7 @@ impl CaseRun<'_, '_> {
             let lead_deg = leads_deg.sum::<f64>() / slow.len() as f64;
             quick.iter().map(|it| it.delay_us(lead_deg)).sum::<f64>() / quick.len() as f64
         });
-        Ok(delay_us / 1e3)
+        Ok(Measurement::new("switch-delay", delay_us.max(0.0) / 1e3, "ms", DELAY_UNCERTAINTY_MS))
     }
 
     /// The rate and the duty.
@@ -162,23 +146,26 @@ impl CaseRun<'_, '_> {
         })?;
         self.foresee(to)?;
         self.session.stage().start_raising_at(to, speed_percent)?;
-        let mut leads = Vec::new();
+        let (mut leads, mut readings) = (Vec::new(), Vec::new());
         let give_up_us = self.session.now_us() + REACTION_LIMIT_US;
-        let mut changed_us = None;
-        let changed_us = loop {
+        let mut changed_at = None;
+        let changed_at = loop {
             let frame = self.session.next_frame()?;
             let (began_us, glimpse) = frame.glimpses[corner.index()];
             leads.extend((frame.up == to).then_some((frame.time_us, frame.attitude.lead_deg)));
+            let latest = readings.len();
+            let reading = frame.readings[corner.index()].ok();
+            readings.extend(reading.map(|it| (began_us + u64::from(it.length_us) / 2, counts_per_ms(&it))));
             let changed = match glimpse {
                 Glimpse::Lit { colour, .. } => Some(colour) != before.colour(),
                 Glimpse::Dark => before != Light::Off,
-                Glimpse::Unsure(_) => changed_us.is_some(),
+                Glimpse::Unsure(_) => changed_at.is_some(),
             };
             // One odd reading is no change.
-            match changed_us {
-                Some(us) if changed && frame.up == to => break Some(us),
+            match changed_at {
+                Some(at) if changed && frame.up == to => break Some(at),
                 _ if frame.time_us > give_up_us => break None,
-                _ => changed_us = changed.then(|| changed_us.unwrap_or(began_us)),
+                _ => changed_at = changed.then(|| changed_at.unwrap_or(latest)),
             }
         };
         let raised_us = self.session.lights().raised_at_us();
@@ -190,10 +177,19 @@ impl CaseRun<'_, '_> {
             || NotPassed::Unclear("the moment when the lights changed was not seen".into());
         Ok(Reaction {
             raised_us,
-            changed_us: changed_us.ok_or_else(unseen)? + INTO_READING_US,
+            changed_us: changed_at.and_then(|at| halfway_us(&readings, at)).ok_or_else(unseen)?,
             leads,
         })
     }
+}
+
+/// When the light changed, from readings with the times of their middles. It was first seen to have
+/// changed in the one at `seen`. How soon that is depends on the LEDs, but the halfway point does not.
+fn halfway_us(readings: &[(u64, Rgb)], seen: usize) -> Option<u64> {
+    let around = readings.get(seen.saturating_sub(3)..readings.len().min(seen + 2))?;
+    let (old, new) = (around.first()?.1, around.last()?.1);
+    let is_new = |light: Rgb| (light - new).norm() < (light - old).norm();
+    around.windows(2).find(|pair| is_new(pair[1].1)).map(|pair| pair[0].0.midpoint(pair[1].0))
 }
 
 fn flashes(states: &[State], corner: Corner) -> bool {

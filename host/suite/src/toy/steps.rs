@@ -37,8 +37,8 @@ impl CaseRun<'_, '_> {
             ToyStep::Expect(expectation) => self.expect(expectation),
             ToyStep::Solve(limits) => self.solve(limits),
             ToyStep::Measure { quantity, min, max } => {
-                let measurement = self.measure(quantity, min, max)?;
-                self.findings.measure(measurement)
+                let measurement = self.measure(quantity)?;
+                self.findings.measure(measurement.within(min, max))
             }
             ToyStep::Inject(ref fault) => {
                 self.simulator.map(|simulator| simulator.ask(Errand::Inject(fault.clone())));
