@@ -5,6 +5,7 @@ import { test } from "node:test";
 import {
   audit,
   button,
+  choose,
   lumirig,
   movesOn,
   PHONE,
@@ -39,7 +40,7 @@ test("Luminations is dealt, played by its hints, guarded, and finished", async (
   const page = await daemon.open();
   await shows(page, "#state", "Idle");
   await audit(page, "fresh");
-  await page.getByLabel("Level of the new game").selectOption("2");
+  await choose(page, "Level of the new game", "2");
   await press(page, "New game");
   await shows(page, "#headline", "Level 2: 0 moves made");
   const toGo = await remainingAfter(page, 0);

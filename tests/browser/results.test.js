@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { audit, button, press, serve, shows, tabTo, until } from "./support.js";
+import { audit, choose, press, serve, shows, tabTo, until, upload } from "./support.js";
 
 /** @type {(name: string, text: string) => {name: string, mimeType: string, buffer: Buffer}} */
 const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
@@ -25,7 +25,7 @@ test("cases are chosen by suite, tag and name, and a solve takes the place of th
     });
   const all = await narrowed(() => true);
   await audit(page, "chooser");
-  await page.locator("#tag").selectOption("controller");
+  await choose(page, "Tag", "controller");
   const tagged = await narrowed((row) => row.includes("controller"));
   assert.deepEqual(
     tagged,
@@ -33,7 +33,7 @@ test("cases are chosen by suite, tag and name, and a solve takes the place of th
   );
   assert.ok(tagged.length < all.length);
   await press(page, "Clear");
-  await page.locator("#suite").selectOption("link");
+  await choose(page, "Suite", "link");
   await narrowed((row) => row.startsWith("link: "));
   await tabTo(page, page.getByLabel("Name contains"));
   await page.keyboard.type("command");
@@ -55,12 +55,12 @@ test("a faulty image fails with a diagnosis and a shortest cause, which leads in
   const page = await daemon.open();
   await shows(page, "#state", "Idle");
   await press(page, "Test…");
-  await page.getByLabel("Your own suites").setInputFiles(file("own.toml", "case = 3"));
+  await upload(page, "Your own suites", file("own.toml", "case = 3"));
   await shows(page, "#suite-problem", /own\.toml/i);
   const name = "<b>bold</b> & co";
   const suite = `[[case]]\nname = "${name}"\nlevel = 2\nwalk = { seconds = 100 }`;
-  await page.getByLabel("Your own suites").setInputFiles(file("own.toml", suite));
-  await page.getByLabel("Toy image").setInputFiles(image("faulty/rule"));
+  await upload(page, "Your own suites", file("own.toml", suite));
+  await upload(page, "Toy image", image("faulty/rule"));
   await press(page, "Run 1 case");
   await shows(page, "#verdict", "1 failed");
 
@@ -128,8 +128,8 @@ test("a calibration is drawn, and a check and a recording show what they found",
     (await daemon.ended(2)).result.checks.length,
   );
 
-  await page.getByLabel("How long to record").selectOption("10");
-  await button(page, "Record").click();
+  await choose(page, "How long to record", "10");
+  await press(page, "Record");
   await shows(page, "#verdict", /succeeded \d+ tilts? in 10/);
   await shows(
     page,

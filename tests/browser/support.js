@@ -229,3 +229,30 @@ export async function press(page, name) {
   await tabTo(page, button(page, name).and(page.locator(":not([aria-disabled=true])")).first());
   await page.keyboard.press("Enter");
 }
+
+/** @type {(page: Page, label: string, value: string) => Promise<void>} Picks an option by keyboard. */
+export async function choose(page, label, value) {
+  const select = page.getByRole("combobox", { name: label, exact: true });
+  await tabTo(page, select);
+  await until(`${label} is ${value}`, async () => {
+    const steps = await select.evaluate((/** @type {HTMLSelectElement} */ it, value) => {
+      const wanted = [...it.options].findIndex((option) => option.value === value);
+      return wanted < 0 ? null : wanted - it.selectedIndex;
+    }, value);
+    if (steps) await page.keyboard.press(steps > 0 ? "ArrowDown" : "ArrowUp");
+    return steps === 0;
+  });
+}
+
+/**
+ * Opens a file picker by keyboard, and picks a file in it.
+ * @param {Page} page
+ * @param {string} label
+ * @param {Parameters<import("playwright-core").FileChooser["setFiles"]>[0]} file
+ */
+export async function upload(page, label, file) {
+  const opened = page.waitForEvent("filechooser");
+  await tabTo(page, page.getByLabel(label));
+  await page.keyboard.press("Space");
+  await (await opened).setFiles(file);
+}

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { audit, button, movesOn, press, serve, shows } from "./support.js";
+import { audit, button, choose, movesOn, press, serve, shows } from "./support.js";
 
 /** @typedef {import("./support.js").Page} Page */
 
@@ -62,7 +62,7 @@ test("a solve is stepped through both ways, and its words always match its pictu
   assert.ok(wordsByOutline.size >= 5, `${[...wordsByOutline.values()]}`);
   assert.equal(plots.size, moves.length);
 
-  await page.getByLabel("Speed").selectOption("16");
+  await choose(page, "Speed", "16");
   await press(page, "Play");
   await shows(page, "#clock", /^(\S+) of \1 s$/);
   assert.deepEqual(await movesOn(page), moves);
@@ -100,7 +100,7 @@ test("a board's trace has a position for each move, and plays them at the chosen
   await button(page, "Play").dispatchEvent("click");
   await page.clock.runFor(1000);
   assert.equal((await movesOn(page)).length, 2);
-  await page.getByLabel("Speed").selectOption("0.25");
+  await choose(page, "Speed", "0.25");
   await page.clock.runFor(2000);
   assert.equal((await movesOn(page)).length, 3);
 });

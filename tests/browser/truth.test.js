@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
-import { audit, button, lumirig, movesOn, press, serve, shows, until } from "./support.js";
+import { audit, button, choose, lumirig, movesOn, press, serve, shows, until } from "./support.js";
 
 /** @typedef {import("./support.js").Page} Page */
 
@@ -65,17 +65,17 @@ test("a page that is reloaded or switched to in mid-game agrees with one that sa
   };
   /** @type {(rig: string, other: string) => Promise<void>} */
   const switchBack = async (rig, other) => {
-    await late.getByLabel("Rig", { exact: true }).first().selectOption(other);
-    await late.getByLabel("Rig", { exact: true }).first().selectOption(rig);
+    await choose(late, "Rig", other);
+    await choose(late, "Rig", rig);
   };
   await compare("toy", () => switchBack("toy", "tiles"));
   await compare("toy", () => late.reload());
-  await early.locator("#rig").selectOption("tiles");
+  await choose(early, "Rig", "tiles");
   await shows(early, "#device-title", "Alien Tiles");
   await compare("tiles", () => switchBack("tiles", "toy"));
 
   await daemon.api("stop", { rig: "toy" });
-  for (const page of [early, late]) await page.locator("#rig").selectOption("toy");
+  for (const page of [early, late]) await choose(page, "Rig", "toy");
   await shows(early, "#state", "Halted");
   await agree(early, late);
   await late.reload();

@@ -166,7 +166,8 @@ impl Game {
                 self.drop_plan(Some(format!("expected {expected}, saw {seen}; looking again")))
             }
             Event::Trouble { what } => self.drop_plan(Some(what.clone())),
-            Event::GameBegan { .. } | Event::GameEnded(_) => self.drop_plan(None),
+            Event::GameBegan { .. } => self.drop_plan(None),
+            Event::GameEnded(_) => self.drop_plan(None) | self.follow_lights(),
             Event::BoardGameBegan { board } => {
                 // A game that begins on the board as it stands finishes the one that was under way.
                 let is_fresh = self.show_board(board);
@@ -235,8 +236,9 @@ impl Game {
         let possible = referee.lights.map(|look| look.corners.map(|corner| corner.possible()));
         let state = tracker.state().filter(|state| !state.is_solved());
         let in_play = tracker.is_in_play() && !tracker.may_be_waiting();
+        let is_accepted = tracker.may_be_won() && referee.game.as_ref().is_some_and(|it| it.solved);
         has_moved
-            | replace(&mut view.solved, tracker.is_won())
+            | replace(&mut view.solved, tracker.is_won() || is_accepted)
             | replace(&mut view.in_play, in_play)
             | replace(&mut view.remaining, state.map(|state| state.distance().into()))
             | replace(&mut view.level, tracker.level().map(|level| level.number()))

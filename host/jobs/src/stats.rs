@@ -46,14 +46,10 @@ impl Stats {
         let mut follower = Follower::of(reader.header());
         follower.meter = std::mem::take(&mut self.meter);
         reader.want(&[Topic::Sample, Topic::Command, Topic::Event, Topic::Game, Topic::Note]);
-        // The earliest traces, which name no job, end too soon after a win to show its display.
-        let (ends_early, mut fewest) = (reader.header().is_some_and(|it| it.job.is_none()), None);
+        let mut fewest = None;
         for entry in reader {
             follower.read(&entry);
             match entry.record {
-                Record::Event(Event::GameEnded(game)) if game.solved && ends_early => {
-                    follower.referee.accept_win()
-                }
                 Record::Event(Event::BoardGameBegan { .. }) => fewest = None,
                 Record::Event(Event::BoardPlan { count, lower_bound }) => {
                     fewest.get_or_insert(Some(lower_bound).filter(|&bound| bound == count as u64));

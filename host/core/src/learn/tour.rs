@@ -66,7 +66,9 @@ impl Tour {
                     last_failure = last_failure.or(Some(failure));
                 }
                 // A switch that never closed leaves the toy dark too, so that gets a slower try.
-                Err(failure @ (Unlearnable::Dark | Unlearnable::Room(_))) if attempt < 2 => last_failure = Some(failure),
+                Err(failure @ (Unlearnable::Dark | Unlearnable::Room(_))) if attempt < 2 => {
+                    last_failure = Some(failure)
+                }
                 Err(failure) if attempt == 0 => last_failure = Some(failure),
                 Err(failure) => return Err(failure.into()),
             }
@@ -114,7 +116,10 @@ impl Walk {
             self.raise(session, corner, true)?;
             let moves = self.stops.len() - 1;
             progress(session, (moves as f64 / MOVES[0] as f64).min(1.0));
-            if moves == MOVES_IN_THE_DARK && let Some(cause) = learn::unlit(&dark, &self.stops) { return Ok(Err(cause));
+            if moves == MOVES_IN_THE_DARK
+                && let Some(cause) = learn::unlit(&dark, &self.stops)
+            {
+                return Ok(Err(cause));
             }
             if MOVES.contains(&moves) {
                 let outcome = learn::colours(&dark, &self.stops);

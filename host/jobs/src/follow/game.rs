@@ -86,6 +86,8 @@ struct Suspicion {
     breach: Breach,
     /// Whether they were the first lights after a move, and certain. Later looks can span a change.
     is_firm: bool,
+    /// In colours that are only guessed, the room's light can make a corner fit nothing.
+    is_misread: bool,
 }
 
 /// Follows the games of one toy.
@@ -169,8 +171,9 @@ impl Referee {
         self.has_gone_dark = true;
     }
 
-    /// Takes the pilot's word for a win that the rules predict.
-    pub(crate) fn accept_win(&mut self) {
+    /// Takes the pilot's word for a win that the rules predict. The pilot stops the samples as soon
+    /// as it has seen the display, which can be a reading before this has.
+    pub(super) fn accept_win(&mut self) {
         let is_due = self.tracker.may_be_won();
         self.game.iter_mut().for_each(|game| game.solved |= is_due);
     }
@@ -319,17 +322,26 @@ impl Referee {
             seen: look.to_string(),
             stamp,
         };
+        // No rule says what a toy shows while it waits for a tilt.
+        self.is_sure &= !(self.tracker.may_be_waiting() && look.may_be_a_display());
         let is_dark = look.allows([Light::Off; 4]);
         let first_number = self.suspicion.as_ref().map_or(breach.number, |it| it.breach.number);
+        let is_misread = !look.has_learnt_colours
+            && !look.is_a_show()
+            && look.corners.iter().any(|it| it.possible().is_empty());
         match self.suspicion.take() {
+            Some(first) if first.is_misread || (is_misread && !first.is_firm) => {
+                self.is_sure = false
+            }
             Some(first) => self.report(first.breach, is_dark, now_us),
             None if self.is_sure && !self.is_lenient => {
                 let is_firm = self.visit.was_dark.is_none()
                     && self.visit.role == Role::Move
                     && !is_dark
+                    && !is_misread
                     && !self.visit.fitted_until_left
                     && look.is_counted;
-                self.suspicion = Some(Suspicion { breach, is_firm });
+                self.suspicion = Some(Suspicion { breach, is_firm, is_misread });
                 return;
             }
             None => {}
@@ -435,8 +447,11 @@ impl Referee {
     /// The role of the visit has been set to what a tilt now is.
     fn enter(&mut self, corner: Corner, stamp: Stamp, raised_us: u64) {
         let role = if corner == self.counted { Role::Nothing } else { self.visit.role };
-        if role == Role::Nothing && self.visit.role == Role::Opening && self.game.is_none() {
-            // The opening tilt was broken off and undone, so the toy may well be waiting still.
+        // The toy may well be waiting still, if the opening tilt was broken off and undone, or if
+        // it lay so askew that it may have had this corner up all along.
+        let is_undone =
+            role == Role::Nothing && self.visit.role == Role::Opening && self.game.is_none();
+        if is_undone || (self.tracker.is_open() && self.tracker.may_be_waiting()) {
             self.tracker = Tracker::unknown(corner, self.tracker.level());
         } else {
             self.tracker.tilt(corner);

@@ -5,34 +5,10 @@ use lumirig_sight::{Attitude, Glimpse};
 use lumirig_solver::luminations::{Corner, Light, State};
 use serde::Serialize;
 
+use super::brightness::{Brightness, Mean};
+
 /// A change shows in the first reading that overlaps it, on average this long after that began.
 const INTO_READING_US: u64 = 10_000;
-/// An LED's first so many steady readings are what its later ones are compared with.
-const FIRST_READINGS: f64 = 20.0;
-/// When the curve of the brightness has so many points, each two become one.
-const MAX_POINTS: usize = 240;
-/// LEDs that share a supply dim each other, so the brightness is a mean over so many seconds of play.
-const MEAN_SECONDS: usize = 30;
-
-#[derive(Clone, Copy, Default)]
-struct Mean {
-    sum: f64,
-    count: f64,
-}
-
-impl Mean {
-    fn add(&mut self, value: f64) {
-        (self.sum, self.count) = (self.sum + value, self.count + 1.0);
-    }
-
-    fn and(self, other: &Self) -> Self {
-        Self { sum: self.sum + other.sum, count: self.count + other.count }
-    }
-
-    fn value(self) -> Option<f64> {
-        (self.count > 0.0).then(|| self.sum / self.count)
-    }
-}
 
 /// What was measured of a toy. What was never seen is null.
 #[derive(Clone, Debug, Serialize)]
@@ -55,11 +31,7 @@ pub struct ToyFigures {
 pub struct ToyMeter {
     flash_period_us: Mean,
     delay_us: Mean,
-    brightness: [[Mean; 3]; 4],
-    first_brightness: [[Mean; 3]; 4],
-    /// Each point covers 2 to the power of `halvings` seconds.
-    curve: Vec<Mean>,
-    halvings: u32,
+    brightness: Brightness,
     played_us: u64,
     last: Option<Attitude>,
     last_state: Option<State>,
@@ -109,7 +81,8 @@ impl ToyMeter {
                     if colour == due =>
                 {
                     self.rose_us[corner] = None;
-                    self.add_brightness(corner, colour.index(), strength);
+                    let second = (self.played_us / 1_000_000) as usize;
+                    self.brightness.add(second, corner, colour.index(), strength);
                 }
                 _ => self.rose_us[corner] = None,
             }
@@ -135,48 +108,19 @@ impl ToyMeter {
         }
     }
 
-    fn add_brightness(&mut self, corner: usize, colour: usize, strength: f64) {
-        self.brightness[corner][colour].add(strength);
-        let mut first = self.first_brightness[corner][colour];
-        if first.count < FIRST_READINGS {
-            // An LED that is first seen late is compared with the others as they are by then.
-            first.add(strength / self.mean_of(self.curve.iter().rev()).unwrap_or(1.0));
-            self.first_brightness[corner][colour] = first;
-            return;
-        }
-        let share = strength / first.value().unwrap_or(strength);
-        while (self.played_us / 1_000_000) as usize >> self.halvings >= MAX_POINTS {
-            let joined = |pair: &[Mean]| pair.iter().fold(Mean::default(), Mean::and);
-            (self.curve, self.halvings) =
-                (self.curve.chunks(2).map(joined).collect(), self.halvings + 1);
-        }
-        let point = (self.played_us / 1_000_000) as usize >> self.halvings;
-        self.curve.resize(self.curve.len().max(point + 1), Mean::default());
-        self.curve[point].add(share);
-    }
-
-    /// The mean of the points at one end of the curve.
-    fn mean_of<'m>(&self, points: impl Iterator<Item = &'m Mean>) -> Option<f64> {
-        let count = (MEAN_SECONDS >> self.halvings).min(self.curve.len() / 2).max(1);
-        points.filter(|it| it.count > 0.0).take(count).fold(Mean::default(), Mean::and).value()
-    }
-
     /// The figures so far.
     pub fn figures(&self) -> ToyFigures {
-        let point = |(index, mean): (usize, &Mean)| {
-            Some(((index << self.halvings) as f64, 100.0 * mean.value()?))
-        };
-        let curve: Vec<_> = self.curve.iter().enumerate().filter_map(point).collect();
-        let ends = self.mean_of(self.curve.iter()).zip(self.mean_of(self.curve.iter().rev()));
+        let (curve, at_end) = self.brightness.drift().unzip();
         ToyFigures {
             flash_rate_hz: self.flash_period_us.value().map(|us| rounded(1e6 / us.max(1.0), 2)),
             switch_delay_ms: self.delay_us.value().map(|us| rounded(us / 1e3, 0)),
-            brightness: self
-                .brightness
-                .map(|corner| corner.map(|mean| mean.value().map(|it| rounded(it, 3)))),
-            brightness_drift_percent: ends
-                .map(|(first, last)| rounded(100.0 * (last / first - 1.0), 1)),
-            curve,
+            brightness: std::array::from_fn(|corner| {
+                std::array::from_fn(|colour| {
+                    self.brightness.of(corner, colour).map(|it| rounded(it, 3))
+                })
+            }),
+            brightness_drift_percent: at_end.map(|percent| rounded(percent - 100.0, 1)),
+            curve: curve.unwrap_or_default(),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Follows a rig by its raw samples, whoever makes the moves.
 //!
-//! It takes nothing from the pilot's beliefs, so it can check them. `trace verify`, `trace stats`
+//! It works out the states without the pilot's beliefs, so it can check them. `trace verify`, `trace stats`
 //! and the daemon's page all see a game through it.
 
 mod anomaly;
 mod boards;
+mod brightness;
 mod course;
 mod game;
 mod health;
@@ -12,7 +13,7 @@ mod measures;
 
 use lumirig_host::session::{Build, Held, Posture};
 use lumirig_kinematics::Pose;
-use lumirig_protocol::{Command, Reply, TestPortMessage};
+use lumirig_protocol::{ChipFault, Command, Reply, TestPortMessage};
 use lumirig_sight::{Rgb, Sight, ToyProfile, Tracker, counts_per_ms};
 use lumirig_solver::luminations::{Corner, Exact, Level, State};
 use lumirig_trace::stored::{Event, Sample};
@@ -40,6 +41,8 @@ pub struct Follower {
     posture: Posture,
     /// Of the latest sample.
     pose: Pose,
+    /// How many samples in a row have not told how the toy is held.
+    unfelt_samples: u32,
     sight: Sight,
     /// The game.
     pub referee: Referee,
@@ -63,6 +66,7 @@ impl Follower {
             build,
             posture: Posture::default(),
             pose: Pose::default(),
+            unfelt_samples: 0,
             referee: Referee::default(),
             meter: ToyMeter::default(),
             health: Health::default(),
@@ -114,7 +118,12 @@ impl Follower {
             // Learning a toy's switch takes tilts that it may or may not count.
             Event::Calibrating { .. } => self.referee.is_lenient = true,
             Event::GameBegan { .. } => self.referee.note_pilot(true),
-            Event::GameEnded(_) => self.referee.note_pilot(false),
+            Event::GameEnded(game) => {
+                self.referee.note_pilot(false);
+                if game.solved {
+                    self.referee.accept_win();
+                }
+            }
             _ => {}
         }
     }
@@ -196,6 +205,16 @@ impl Follower {
         }
         held = self.posture.follow(&sample, &self.build);
         self.pose = held.pose;
+        // Only the accelerometer tells of moves by hand, so without it the lights prove nothing.
+        let is_unfelt = held.gravity.is_none() && !held.attitude.is_exact;
+        self.unfelt_samples = if is_unfelt { self.unfelt_samples + 1 } else { 0 };
+        if self.unfelt_samples >= health::BLIND_SAMPLES {
+            return self.referee.note_gap();
+        }
+        // Light that saturates a sensor at its lowest gain also hides what the others see.
+        if held.readings.iter().flatten().any(|it| it.is_saturated() && it.gain <= 1) {
+            held.readings = [Err(ChipFault::NotReady); 4];
+        }
         let (glimpses, ended) = self.sight.add(&held.attitude, &held.readings);
         if self.starting.is_some() {
             self.watch_start(&held, ended.is_some());

@@ -3,6 +3,8 @@
 use lumirig_jobs::follow::AnomalyKind::{self, BrokenRule, Gap, Reset, SensorFailed, ToyDark};
 use lumirig_jobs::kinds::Calibrate;
 use lumirig_jobs::{Ending, verify};
+use lumirig_sim::TrueMove;
+use lumirig_solver::luminations::{Corner, Exact, Level, State};
 use lumirig_trace::{Filter, slice};
 use rayon::prelude::*;
 
@@ -24,12 +26,34 @@ const FAULTS: [(&str, f64, AnomalyKind); 10] = [
     ("no-accelerometer", 2.0, SensorFailed),
 ];
 
-/// A recording of play by hand, with faults at these times.
-fn recording(seed: u64, seconds: f64, faults: &[String]) -> Vec<u8> {
+/// A recording of play by hand, with faults at these times, and the moves that the toy counted.
+fn recording(seed: u64, seconds: f64, faults: &[String]) -> (Vec<u8>, Vec<TrueMove>) {
     let hands =
         (1..(seconds / PACE_S) as u32).map(|number| format!("hand@{}", f64::from(number) * PACE_S));
     let faults: Vec<_> = hands.chain(faults.iter().cloned()).collect();
-    Rig::new(seed, &Vec::from_iter(faults.iter().map(String::as_str))).run(record(seconds)).1
+    let mut rig = Rig::new(seed, &Vec::from_iter(faults.iter().map(String::as_str)));
+    (rig.run(record(seconds)).1, rig.truth())
+}
+
+/// The first move by which a switch that sticks at `stuck_s` makes the lights wrong, if one soon
+/// does: at level 3 a move can change none. `counted` are the toy's moves, and `made` the hand's.
+fn first_wrong_move_s(counted: &[TrueMove], made: &[TrueMove], stuck_s: f64) -> Option<f64> {
+    let seconds = |it: &TrueMove| it.time_us as f64 / 1e6;
+    let state_at = |time_s: f64| {
+        let corner = |it: &TrueMove| Corner::new(it.up).unwrap();
+        let [.., older, old, last] = &counted[..counted.partition_point(|it| seconds(it) < time_s)]
+        else {
+            panic!("too few moves before {time_s}")
+        };
+        let exact = Exact { up: corner(last), steps: last.steps };
+        State::new(Level::new(last.level).unwrap(), exact, &[older, old].map(corner)).unwrap()
+    };
+    let mut due = state_at(stuck_s);
+    let wrong = made.iter().filter(|it| seconds(it) > stuck_s).take(5).find(|it| {
+        due = due.tilt(Corner::new(it.up).unwrap());
+        due.lights() != state_at(seconds(it) + 1.0).lights()
+    });
+    wrong.map(seconds)
 }
 
 /// `LUMIRIG_MINUTES` makes the recordings longer.
@@ -39,7 +63,9 @@ fn seconds() -> f64 {
 
 #[test]
 fn each_of_ten_faults_is_found_within_five_seconds_and_again_in_a_slice() {
-    seeds(1).into_par_iter().for_each(|seed| {
+    // The others have a move while the accelerometer is out, room light that hides a corner, a
+    // sensor that is blinded, and a cradle that lies askew at power-on.
+    seeds(1).into_par_iter().chain([5_000_022, 5_000_143, 8_000_018, 8_000_176]).for_each(|seed| {
         // Each begins just before a move, which is when a switch that sticks first shows.
         let begins_s = |index: usize| {
             ((index as f64 + 0.5) * seconds() / 10.0 / PACE_S).round() * PACE_S - 0.2
@@ -48,19 +74,28 @@ fn each_of_ten_faults_is_found_within_five_seconds_and_again_in_a_slice() {
             0.0 => format!("{fault}@{}", begins_s(index)),
             _ => format!("{fault}@{}+{length_s}", begins_s(index)),
         };
-        let bytes =
-            recording(seed, seconds(), &Vec::from_iter(FAULTS.iter().enumerate().map(written)));
+        let mut faults = Vec::from_iter(FAULTS.iter().enumerate().map(written));
+        let (bytes, counted) = recording(seed, seconds(), &faults);
+        faults.retain(|it| !it.starts_with("sticking"));
+        let (_, made) = recording(seed, seconds(), &faults);
         let found = verify(&mut read(&bytes)).anomalies;
         assert!(found.is_sorted_by(|a, b| a.seconds <= b.seconds));
-        let is_of =
-            |index, seconds: f64| (begins_s(index) - 0.2..begins_s(index) + 5.0).contains(&seconds);
         for (index, (fault, _, kind)) in FAULTS.into_iter().enumerate() {
+            let shows_s = match kind {
+                BrokenRule => first_wrong_move_s(&counted, &made, begins_s(index)),
+                _ => Some(begins_s(index)),
+            };
+            let Some(shows_s) = shows_s else { continue };
             let shows = |found: &[lumirig_jobs::follow::Anomaly]| {
-                found.iter().any(|it| it.kind == kind && is_of(index, it.seconds))
+                // A switch that sticks while all lights are off leaves the toy dark.
+                let fits = |seen| seen == kind || (kind, seen) == (BrokenRule, ToyDark);
+                found.iter().any(|it| {
+                    fits(it.kind) && (begins_s(index) - 0.2..shows_s + 5.0).contains(&it.seconds)
+                })
             };
             assert!(shows(&found), "seed {seed}: no {fault} at {}: {found:#?}", begins_s(index));
             let ([from_us, to_us], part) = (
-                [-20.0, 10.0].map(|off_s| ((begins_s(index) + off_s) * 1e6) as u64),
+                [begins_s(index) - 20.0, shows_s + 10.0].map(|at_s| (at_s * 1e6) as u64),
                 Memory::default(),
             );
             slice(
@@ -83,8 +118,9 @@ fn each_of_ten_faults_is_found_within_five_seconds_and_again_in_a_slice() {
 
 #[test]
 fn nothing_is_found_in_a_sound_recording() {
-    seeds(3).into_par_iter().for_each(|seed| {
-        let verified = verify(&mut read(&recording(seed, seconds(), &[])));
+    // In the last, a hand wins the first game in passing.
+    seeds(3).into_par_iter().chain([8_001_037]).for_each(|seed| {
+        let verified = verify(&mut read(&recording(seed, seconds(), &[]).0));
         assert_eq!(verified.anomalies, [], "seed {seed}");
         assert!(
             verified.moves_checked as f64 > 0.8 * seconds() / PACE_S,

@@ -66,8 +66,11 @@ fn every_mutant_is_caught_from_outside() {
         let remark = if mutant.flaw == Flaw::Rule { mutant.bug } else { "" };
         println!("{verdict} {} (seed {seed}): {remark} => {found}", mutant.name);
         if report.failed == 0 {
-            let doubted = report.cases.iter().filter(|it| it.message.is_some() || it.retried.is_some());
-            doubted.for_each(|it| println!("  {fault:?}, {}: {:?}, after {:?}", it.name, it.message, it.retried));
+            let doubted =
+                report.cases.iter().filter(|it| it.message.is_some() || it.retried.is_some());
+            doubted.for_each(|it| {
+                println!("  {fault:?}, {}: {:?}, after {:?}", it.name, it.message, it.retried)
+            });
         }
         report.failed == 0
     });

@@ -44,8 +44,10 @@ fn games_of(truth: &[TrueMove]) -> Vec<(Counts, f64)> {
 
 #[test]
 fn the_games_of_the_pilot_and_of_a_hand_are_as_the_bench_counted_them() {
+    // In the last, the pilot ends its trace a reading before the display is plain to others.
     let wrong: Vec<_> = seeds(40)
         .into_par_iter()
+        .chain([5_000_538])
         .filter_map(|seed| {
             let mut rig = Rig::of(
                 simulation(seed, &[]),

@@ -79,7 +79,12 @@ pub fn colours(dark: &[Sample], stops: &[Stop]) -> Result<Learnt, Unlearnable> {
         all.iter().map(excess).fold(0.0, f64::max)
     };
     let too_dim = |corner: Corner, colour, counts| {
-        flooding(dark, corner).unwrap_or(Unlearnable::TooDim { corner, colour, counts, least: LEAST_COUNTS })
+        flooding(dark, corner).unwrap_or(Unlearnable::TooDim {
+            corner,
+            colour,
+            counts,
+            least: LEAST_COUNTS,
+        })
     };
     let fits = Corner::ALL.map(|sensor| {
         let mut corners = [sensor].into_iter().chain(sensor.others());

@@ -125,7 +125,9 @@ impl CaseRun<'_, '_> {
             let until_us = self.session.now_us() + WATCH_US;
             while self.session.now_us() < until_us {
                 match self.session.next_frame()?.glimpses[corner.index()] {
-                    (began_us, Glimpse::Lit { strength, .. }) => readings.push((began_us, strength)),
+                    (began_us, Glimpse::Lit { strength, .. }) => {
+                        readings.push((began_us, strength))
+                    }
                     (began_us, Glimpse::Dark) => readings.push((began_us, 0.0)),
                     (_, Glimpse::Unsure(_)) => {}
                 }
@@ -155,7 +157,9 @@ impl CaseRun<'_, '_> {
             leads.extend((frame.up == to).then_some((frame.time_us, frame.attitude.lead_deg)));
             let latest = readings.len();
             let reading = frame.readings[corner.index()].ok();
-            readings.extend(reading.map(|it| (began_us + u64::from(it.length_us) / 2, counts_per_ms(&it))));
+            readings.extend(
+                reading.map(|it| (began_us + u64::from(it.length_us) / 2, counts_per_ms(&it))),
+            );
             let changed = match glimpse {
                 Glimpse::Lit { colour, .. } => Some(colour) != before.colour(),
                 Glimpse::Dark => before != Light::Off,
