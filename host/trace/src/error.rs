@@ -70,6 +70,6 @@ pub enum Damage {
     Ending { at: u64 },
     #[error("the file cannot be read beyond byte {at}: {reason}")]
     Unreadable { at: u64, reason: String },
-    #[error("a message at {host_us} µs is malformed")]
+    #[error("a message at {host_us} µs is malformed, or longer than the limit of 8 MiB")]
     Message { host_us: u64 },
 }

@@ -4,6 +4,9 @@ use super::cells::{self, Fault, tokens};
 use super::format::Format;
 use crate::text::quoted;
 
+/// What programs write for a cell that has no value. It is no heading of the row numbers.
+const MISSING_VALUES: [&str; 5] = ["NaN", "NA", "null", "None", "?"];
+
 /// The number that opens a row, as in `3 R G`, `3,R,G` or `3: RG`.
 pub(super) struct Numbered<'a> {
     pub number: usize,
@@ -47,7 +50,10 @@ pub(super) fn first_number_below<'a>(
     next: &str,
 ) -> Result<Option<usize>, Fault<'a>> {
     let margin = |row: &str| tokens(row).next().map(|it| it.as_ptr().addr() - row.as_ptr().addr());
-    let is_corner = |word: &str| !cells::is_numeric(word) && format.cell(word).is_none();
+    let is_corner = |word: &str| {
+        let is_missing = MISSING_VALUES.iter().any(|it| it.eq_ignore_ascii_case(word));
+        !cells::is_numeric(word) && format.cell(word).is_none() && !is_missing
+    };
     let has_corner = margin(header) <= margin(next);
     if has_corner && !tokens(header).next().is_some_and(is_corner) {
         return Ok(None);

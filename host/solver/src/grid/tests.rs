@@ -97,6 +97,7 @@ fn faults_are_placed_and_named() {
         ("RG\nsecond board\nRG", "line 2, column 1: unknown colour `second`"),
         ("#N/A,1\n1,1", "line 1, column 1: `#N/A` is a spreadsheet's error value"),
         ("1,1\n1,#REF!", "line 2, column 3: `#REF!` is a spreadsheet's error value"),
+        ("NaN,0,1\n0,1,1\n1,0,0", "line 1, column 1: unknown colour `NaN`"),
         ("NaN,1\n1,1", "line 1, column 1: unknown colour `NaN`"),
         ("RGB start\nMy board\nRGB", "line 1, column 1: unknown colour `RGB`"),
         ("0 1\n1 0 is the last row", "line 2, column 5: unknown colour `is`"),

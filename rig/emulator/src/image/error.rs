@@ -26,7 +26,7 @@ pub enum Uf2Error {
     Unreadable(String),
     #[error("it is not a UF2 file or an ELF file; give one of those, as built for the Pico")]
     NotUf2,
-    #[error("it is larger than {} MB; strip it, or give the UF2 file", MAX_FILE_LEN >> 20)]
+    #[error("it is larger than {} MiB; strip it, or give the UF2 file", MAX_FILE_LEN >> 20)]
     TooLarge,
     #[error("it is truncated, with {found} of its {expected} blocks; {REBUILD}")]
     Truncated { found: usize, expected: usize },
