@@ -98,13 +98,22 @@ pub struct Look {
     pub has_learnt_colours: bool,
     /// Whether steady lights can be this toy's victory display.
     pub may_win_steadily: bool,
+    /// Whether its colours were found to be so far apart that one is never taken for another.
+    pub has_distinct_colours: bool,
 }
 
 impl Look {
     /// A look at which nothing has been seen yet.
     pub fn blank(up: Corner) -> Self {
         let corners = [Sighting::default(); 4];
-        Self { up, corners, is_counted: false, has_learnt_colours: false, may_win_steadily: false }
+        Self {
+            up,
+            corners,
+            is_counted: false,
+            has_learnt_colours: false,
+            may_win_steadily: false,
+            has_distinct_colours: false,
+        }
     }
 
     /// What a person has read from the toy. They tell its colours apart, and know a win.
@@ -114,7 +123,14 @@ impl Look {
             was_red: seen.colour() == Some(Colour::Red),
             ..Sighting::default()
         });
-        Self { up, corners, is_counted: true, has_learnt_colours: true, may_win_steadily: true }
+        Self {
+            up,
+            corners,
+            is_counted: true,
+            has_learnt_colours: true,
+            may_win_steadily: true,
+            has_distinct_colours: true,
+        }
     }
 
     /// How much the readings speak against these lights, unless they rule them out.

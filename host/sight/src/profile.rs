@@ -22,6 +22,8 @@ const CONE_MARGIN_DEG: f64 = 7.0;
 const DEBOUNCE_MARGIN_MS: f64 = 45.0;
 /// A cone that is narrower than this is entered only by coming to rest in it.
 const NARROWEST_CONE_DEG: f64 = 14.0;
+/// Lights that are closer than this, in standard deviations, are sometimes taken for each other.
+pub(crate) const SAFE_SEPARATION: f64 = 8.0;
 /// Where two corners are level, in degrees from upright.
 const MIDWAY_DEG: f64 = 54.7;
 /// Four readings are enough to see whether a move had its effect.
@@ -147,6 +149,13 @@ impl ToyProfile {
     /// Whether its colours were named by moves whose effect the rules predict.
     pub fn is_learnt(&self) -> bool {
         self.colours.is_some_and(|corners| corners.iter().all(|it| it.light.is_some()))
+    }
+
+    /// Whether they were also found to be so far apart that one is never taken for another.
+    pub(crate) fn has_distinct_colours(&self) -> bool {
+        let is_distinct =
+            |it: &CornerColours| it.light.is_some_and(|it| it.separation >= SAFE_SEPARATION);
+        self.colours.is_some_and(|corners| corners.iter().all(is_distinct))
     }
 
     /// The longest that a flashing light can seem to stay on, and off.

@@ -144,6 +144,7 @@ impl Watch {
             is_counted: self.visit().is_counted || self.seen_counted_us.is_some(),
             has_learnt_colours,
             may_win_steadily: has_learnt_colours && profile.victory != Some(VictoryKind::Moving),
+            has_distinct_colours: profile.has_distinct_colours(),
         }
     }
 

@@ -129,13 +129,15 @@ impl CaseRunner<'_, '_, '_> {
                     trouble @ (NotPassed::Rig(_) | NotPassed::Disturbed(_) | NotPassed::Unclear(_)),
                 ) => {
                     self.state.stopped = self.why_out_of_reach(trouble);
+                    let is_of_sight =
+                        matches!((trouble, &case.body), (NotPassed::Unclear(_), Body::Toy(..)))
+                            && findings.measurements.is_empty();
+                    // Learning the toy, like a doubt, earns a try of its own.
+                    let may_learn = is_of_sight && !self.state.has_tried_to_learn;
                     if self.state.stopped.is_none()
-                        && (self.report.retried.is_none() || is_newly_doubted)
+                        && (self.report.retried.is_none() || is_newly_doubted || may_learn)
                     {
-                        let is_of_sight =
-                            matches!((trouble, &case.body), (NotPassed::Unclear(_), Body::Toy(..)))
-                                && findings.measurements.is_empty();
-                        let remark = if is_of_sight { self.learn_once(case) } else { "" };
+                        let remark = if may_learn { self.learn(case) } else { "" };
                         self.report.retried = Some(format!("{trouble}{remark}"));
                         if self.state.stopped.is_none() {
                             continue;
@@ -151,10 +153,8 @@ impl CaseRunner<'_, '_, '_> {
     }
 
     /// Returns what the report should say of it.
-    fn learn_once(&mut self, case: &Case) -> &'static str {
-        if std::mem::replace(&mut self.state.has_tried_to_learn, true) {
-            return "";
-        }
+    fn learn(&mut self, case: &Case) -> &'static str {
+        self.state.has_tried_to_learn = true;
         let learnt = toy::learn(self.target);
         self.state.note_stop(case, &learnt);
         if matches!(learnt, Ok(true)) { "; the rig then learnt the toy, for this run" } else { "" }

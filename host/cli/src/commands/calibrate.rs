@@ -73,12 +73,15 @@ fn show(out: &mut dyn Write, Measured { mounting, calibration: toy }: &Measured)
     let figures = [
         ("Debounce", toy.debounce_ms, "ms"),
         ("Cone", toy.cone_deg, "degrees from upright"),
-        ("Pause", toy.dark_pause_ms.filter(|&ms| ms > 0.0), "ms of darkness after a move"),
-        ("Power-on", toy.power_on_show_ms.filter(|&ms| ms > 0.0), "ms of show"),
+        ("Pause", toy.dark_pause_ms, "ms of darkness after a move"),
+        ("Power-on", toy.power_on_show_ms, "ms of show"),
         ("Victory", toy.victory_ms, "ms of show"),
     ];
     for (name, value, unit) in figures {
-        value.map_or(Ok(()), |value| writeln!(out, "{name:<9} {value:.0} {unit}"))?;
+        // Zero stands for what the toy does not have, or what could not be measured.
+        value
+            .filter(|&it| it > 0.0)
+            .map_or(Ok(()), |value| writeln!(out, "{name:<9} {value:.0} {unit}"))?;
     }
     for (corner, light) in (1..).zip(toy.colours.iter().flatten().filter_map(|it| it.light)) {
         let ([red, yellow, green], apart) = (light.brightness, light.separation);

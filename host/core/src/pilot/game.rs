@@ -374,7 +374,10 @@ impl<'p, 'a> Play<'p, 'a> {
                 return Ok(Step::Confirm);
             }
             // A toy may count no tilt until its show is over, and then deal a game by itself.
-            let is_a_show = look.is_a_show() || look.flashes_alike();
+            // All LEDs together can pass for yellow, so before the first move one odd corner is enough.
+            let is_odd = look.corners.iter().any(|it| it.possible().is_empty());
+            let is_a_show =
+                look.is_a_show() || look.flashes_alike() || (is_odd && self.game.moves.is_empty());
             let waits_out = is_a_show && self.session.now_us() < began_us + SHOW_US;
             if let Some(step) = if waits_out { None } else { self.interpret(&look)? } {
                 return Ok(step);

@@ -96,6 +96,8 @@ impl<'a> Session<'a> {
     /// Connects, sets the limits and starts the sensors. Nothing moves.
     pub fn attach(&mut self) -> Result<(), RigError> {
         self.link.connect_to(DeviceKind::Luminations)?;
+        // The answer has the device's time, from which any wait before the first frame must count.
+        self.link.command(Command::Status)?;
         self.command_at_rest(Command::Configure(self.build.config.stage_settings()))?;
         self.vision.exposures = None;
         self.expose()?;

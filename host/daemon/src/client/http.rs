@@ -23,7 +23,7 @@ const MAX_ANSWER_BYTES: u64 = 64 << 20;
 pub enum ClientError {
     #[error("the daemon refused: {0}")]
     Refused(String),
-    #[error("the daemon needs its token: {0}; set LUMIRIG_TOKEN to it")]
+    #[error("{0}; set LUMIRIG_TOKEN to the daemon's token")]
     Unauthorised(String),
     #[error(
         "no answer from the daemon at {url}: {reason}; check that lumirig serve runs there, and any proxy in front of it"

@@ -85,8 +85,21 @@ impl Brightness {
         Some((levels.iter().enumerate().filter_map(point).collect(), 100.0 * last / first))
     }
 
+    /// A first guess, in order of time. Where only new LEDs are lit, the level is taken to be unchanged.
+    fn chained_levels(&self) -> Vec<Mean> {
+        let (mut own, mut level) = ([0.0; 12], 1.0);
+        let follow = |span: &[Mean; 12]| {
+            level = Mean::of_scaled(span.iter().copied().zip(own)).value().unwrap_or(level);
+            for (own, seen) in own.iter_mut().zip(span).filter(|it| *it.0 == 0.0) {
+                *own = seen.value().unwrap_or(0.0) / level;
+            }
+            Mean { sum: level, count: 1.0 }
+        };
+        self.spans.iter().map(follow).collect()
+    }
+
     fn levels(&self) -> Vec<Mean> {
-        let mut levels = vec![Mean { sum: 1.0, count: 1.0 }; self.spans.len()];
+        let mut levels = self.chained_levels();
         for _ in 0..ROUNDS {
             let own: [f64; 12] = std::array::from_fn(|led| {
                 let parts = self.spans.iter().zip(&levels);

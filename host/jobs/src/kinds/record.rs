@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use lumirig_host::session::{Frame, Session};
 use lumirig_host::{Event, RigError};
-use lumirig_protocol::{Command, DeviceKind};
+use lumirig_protocol::DeviceKind;
 use lumirig_sight::{Doubt, Glimpse};
 use lumirig_solver::luminations::Corner;
 use serde::{Deserialize, Serialize};
@@ -100,8 +100,6 @@ impl Watcher {
         // A hand cannot turn the cradle against its motors.
         session.stage().release()?;
         if session.build().config.toy.power_switch {
-            // The status tells the trace whether the toy begins afresh.
-            session.link().command(Command::Status)?;
             session.toy().switch(true)?;
         }
         session.link().discard_backlog();

@@ -10,4 +10,5 @@ mod safety;
 mod schemas;
 mod stats;
 mod support;
+mod uptime;
 mod verdicts;

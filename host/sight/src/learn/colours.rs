@@ -5,6 +5,7 @@ use lumirig_solver::luminations::{Colour, Corner, Level, Light};
 use super::regression::{Fit, Means, fit};
 use super::{Sample, Stop, Unlearnable, quantile, rounded};
 use crate::eye::one_count;
+use crate::profile::SAFE_SEPARATION;
 use crate::{CornerColours, CornerLight, Eye, Likelihood, Rgb, ToyProfile, counts_per_ms};
 
 /// The right place in the cycle must be so much likelier than any other, as a logarithm.
@@ -18,8 +19,7 @@ const LEAST_COUNTS: u32 = 12;
 const FLOODING: f64 = 0.7;
 /// Lights that are closer than this, in standard deviations, are confused too often to play by.
 const LEAST_SEPARATION: f64 = 2.0;
-/// Below this, lights are confused often enough to be the likely cause of a game that goes wrong.
-const SAFE_SEPARATION: f64 = 8.0;
+
 /// How much a leak may vary between stops. Multiplexing that beats slowly with the samples makes it.
 const RIPPLES: [f64; 2] = [0.08, 0.3];
 /// How much a leak may vary between readings. Slow multiplexing makes it vary most.

@@ -64,7 +64,7 @@ fn is_flashing(look: &Look) -> bool {
 
 /// Every corner has shown red, or all of its LEDs, in colours that have been learnt. A yellow that
 /// has come to look red would seem the same, so the lights must also move on, unless this toy's
-/// display is known to be steady.
+/// display is known to be steady and its colours are far apart.
 fn is_red_all_round(look: &Look) -> bool {
     let all = |holds: fn(&Sighting) -> bool| look.corners.iter().all(holds);
     let is_not_red = |it: &&Sighting| !it.possible().contains(Light::Steady(Colour::Red));
@@ -72,7 +72,7 @@ fn is_red_all_round(look: &Look) -> bool {
     let is_steady = all(|it| !it.possible().iter().any(|it| !matches!(it, Light::Steady(_))));
     look.has_learnt_colours
         && (all(|it| it.was_red) || all(|it| it.was_all))
-        && (has_moved_on || (is_steady && look.may_win_steadily))
+        && (has_moved_on || (is_steady && look.may_win_steadily && look.has_distinct_colours))
 }
 
 /// The toy lit up in a way that it did not before the move, and then went dark for good. So does
@@ -92,10 +92,16 @@ fn reaches(state: State, look: &Look, moves: u32) -> bool {
     // A corner that fits nothing may only have been disturbed, so it rules no state out.
     let fits = |(it, light): (&Sighting, Light)| match it.possible() {
         _ if it.is_out => light == Light::Off,
-        possible => possible.is_empty() || possible.contains(light),
+        possible => possible.is_empty() || possible.contains(light) || may_have_paused(it, light),
     };
     !state.is_solved()
         && (look.corners.iter().zip(state.lights()).all(fits)
             || (moves > 0
                 && state.up().others().any(|to| reaches(state.tilt(to), look, moves - 1))))
+}
+
+/// Some toys go dark for a moment after each move, so a slip can make a steady light seem to flash once.
+fn may_have_paused(sighting: &Sighting, light: Light) -> bool {
+    let Light::Steady(colour) = light else { return false };
+    sighting.changes <= 2 && sighting.possible().contains(Light::Flashing(colour))
 }

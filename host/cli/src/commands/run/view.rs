@@ -78,9 +78,12 @@ impl View {
     }
 
     fn show_event(&mut self, event: &Event) -> io::Result<()> {
-        if matches!(event, Event::Surprise { .. } | Event::Trouble { .. } | Event::GameEnded(_)) {
-            // The pilot plans afresh, so these may never be made.
-            self.unshown.clear();
+        match event {
+            // The moves that are under way are still made, but their plan no longer holds.
+            Event::Surprise { .. } => self.unshown.iter_mut().for_each(|it| it.1.clear()),
+            // These may never be made.
+            Event::Trouble { .. } | Event::GameEnded(_) => self.unshown.clear(),
+            _ => {}
         }
         match event {
             Event::Lights { seen, possible, .. } => self.show_move(seen, possible),

@@ -20,7 +20,10 @@ pub fn verify(source: &Source, output: Output) -> anyhow::Result<Answer> {
     if !intact {
         writeln!(text, "The file is damaged; lumirig trace recover keeps what is whole.")?;
     } else if verified.tally.success.is_none() {
-        writeln!(text, "The checksums match. The recording itself broke off before its end.")?;
+        writeln!(
+            text,
+            "The checksums match. It is a part of a longer trace, or the recording broke off before its end."
+        )?;
     } else {
         writeln!(text, "The checksums match.")?;
     }
