@@ -149,6 +149,18 @@ mod on_a_pseudo_terminal {
     }
 
     #[test]
+    fn a_pseudo_terminal_that_has_ended_is_not_opened_for_whoever_gets_its_name() {
+        let server = board(1);
+        let mut wire = wire(server.port());
+        wire.open().unwrap();
+        drop(server);
+        assert!(wire.receive(60_000_000, &mut Vec::new()).is_err());
+        // The system gives out the lowest names that are free.
+        let _strangers = [2, 3, 4].map(board);
+        assert!(matches!(wire.open(), Err(PortError::Missing(_))));
+    }
+
+    #[test]
     fn a_board_is_found_again_under_another_name() {
         let listed = |server: &Server, serial: &str| PortInfo {
             path: server.port().into(),

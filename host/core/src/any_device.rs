@@ -18,6 +18,22 @@ pub enum AnyGame {
     Board(BoardGame),
 }
 
+impl AnyGame {
+    /// The moves and the seconds of all these games together.
+    pub fn effort(games: &[Self]) -> (usize, f64) {
+        games.iter().fold((0, 0.0), |(moves, seconds), game| match game {
+            Self::Luminations(game) => (moves + game.moves.len(), seconds + game.rig_seconds),
+            Self::Board(game) => (moves + game.moves.len(), seconds + game.rig_seconds),
+        })
+    }
+
+    /// Why it was not won.
+    pub fn reason(&self) -> Option<&str> {
+        let (Self::Luminations(Game { reason, .. }) | Self::Board(BoardGame { reason, .. })) = self;
+        reason.as_deref()
+    }
+}
+
 /// How playing any device went.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct AnyRun {

@@ -93,6 +93,12 @@ impl Outcome {
         Self { ending, error: Some(error.to_string()), ..self }
     }
 
+    /// As [`ended`](Self::ended), if there is an error.
+    #[must_use]
+    pub fn ended_by(self, ending: Ending, error: Option<impl ToString>) -> Self {
+        error.into_iter().fold(self, |outcome, error| outcome.ended(ending, error))
+    }
+
     /// As [`ended`](Self::ended), if there was a fault.
     #[must_use]
     pub fn unless(self, fault: Option<RigError>) -> Self {

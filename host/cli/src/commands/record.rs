@@ -46,12 +46,6 @@ pub fn run(Args { seconds, rig }: Args, output: Output) -> anyhow::Result<Answer
     // Ctrl-C is how a person ends a recording. Any other signal has cut it short.
     let is_cut_short =
         outcome.ending == Ending::Yes && signals::has_come() && !signals::was_ctrl_c();
-    conclude(
-        if is_cut_short {
-            outcome.ended(Ending::Cancelled, "interrupted; the trace keeps what was recorded")
-        } else {
-            outcome
-        },
-        output,
-    )
+    let error = is_cut_short.then_some("interrupted; the trace keeps what was recorded");
+    conclude(outcome.ended_by(Ending::Cancelled, error), output)
 }

@@ -30,6 +30,9 @@ pub struct SerialWire {
     is_greeting_due: bool,
     /// The USB serial number of the board that was opened first.
     board: Option<String>,
+    /// Whether the port is a pseudo-terminal whose program has ended. The system gives its name to
+    /// the next terminal that anybody opens, so it is never opened again.
+    has_ended: bool,
     list_ports: Box<dyn Fn() -> Vec<PortInfo> + Send>,
     stream: Option<Box<dyn Stream>>,
     interrupt: Interrupt,
@@ -50,6 +53,7 @@ impl SerialWire {
             baud: lumirig_protocol::BAUD,
             is_greeting_due: false,
             board: None,
+            has_ended: false,
             list_ports: Box::new(list_ports),
             stream: None,
             interrupt,
@@ -71,6 +75,9 @@ impl SerialWire {
     }
 
     fn open_serial(&mut self) -> Result<Box<dyn Stream>, PortError> {
+        if self.has_ended {
+            return Err(PortError::Missing(self.name.clone()));
+        }
         let ports = (self.list_ports)();
         // A board that comes back may get another name, and another board may get its old one.
         let known = self
@@ -116,6 +123,7 @@ impl SerialWire {
 
     fn lose(&mut self) -> PortError {
         self.stream = None;
+        self.has_ended = self.board.is_none() && self.name.starts_with("/dev/pts/");
         PortError::Gone(self.name.clone())
     }
 }

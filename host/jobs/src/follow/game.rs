@@ -6,10 +6,10 @@
 use lumirig_sight::{Attitude, Look, Sight, Tracker};
 use lumirig_solver::luminations::{Colour, Corner, Level, Light, State};
 use lumirig_trace::Stamp;
-use serde::Serialize;
 
 use super::anomaly::{Anomalies, AnomalyKind, Breach};
 use super::course::Course;
+use super::record::GameRecord;
 
 /// Lights that are certain are looked at afresh this often, to notice a change without a tilt.
 const REFRESH_US: u64 = 1_000_000;
@@ -19,44 +19,6 @@ const VERDICT_US: u64 = 4_500_000;
 const ONE_CAUSE_US: u64 = 8_000_000;
 /// Of a longer game, the moves are counted and not kept.
 const MAX_KEPT_MOVES: usize = 10_000;
-
-/// One game.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct GameRecord {
-    /// Unknown if the lights never told.
-    pub level: Option<u8>,
-    /// Whether a win was seen.
-    pub solved: bool,
-    /// How many moves were made after the opening tilt.
-    pub moves: u64,
-    /// The fewest that would have won, if the start is known.
-    pub fewest: Option<u64>,
-    /// From the opening tilt to the last move, on the device's clock.
-    pub seconds: f64,
-    /// The state after the opening tilt, if it is known.
-    pub start: Option<String>,
-    /// When it began, on the host's clock.
-    pub began_s: f64,
-    /// The corners of its moves.
-    #[serde(skip)]
-    pub raised: Vec<u8>,
-    #[serde(skip)]
-    began_us: u64,
-    /// Whether the tracker still leads back to the start.
-    #[serde(skip)]
-    is_unbroken: bool,
-}
-
-impl GameRecord {
-    pub(crate) fn of_a_board(
-        solved: bool,
-        moves: u64,
-        fewest: Option<u64>,
-        [began_s, seconds]: [f64; 2],
-    ) -> Self {
-        Self { solved, moves, fewest, seconds, began_s, ..Self::default() }
-    }
-}
 
 /// What the coming up of a corner was to the game.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -325,6 +287,8 @@ impl Referee {
         // No rule says what a toy shows while it waits for a tilt.
         self.is_sure &= !(self.tracker.may_be_waiting() && look.may_be_a_display());
         let is_dark = look.allows([Light::Off; 4]);
+        // Level 5 has a state for nearly any lights, so a wrong level would never be left.
+        let doubts_level = self.has_just_misfit(now_us);
         let first_number = self.suspicion.as_ref().map_or(breach.number, |it| it.breach.number);
         let is_misread = !look.has_learnt_colours
             && !look.is_a_show()
@@ -346,8 +310,8 @@ impl Referee {
             }
             None => {}
         }
-        let same_level =
-            Tracker::unknown(look.up, self.tracker.level().filter(|_| !is_dark && self.is_sure));
+        let level = self.tracker.level().filter(|_| !is_dark && self.is_sure && !doubts_level);
+        let same_level = Tracker::unknown(look.up, level);
         let fitting = [same_level, Tracker::unknown(look.up, None)]
             .into_iter()
             .find_map(|mut it| it.watch(look).then_some(it));
@@ -362,11 +326,13 @@ impl Referee {
         }
     }
 
+    fn has_just_misfit(&self, now_us: u64) -> bool {
+        self.last_misfit_us.is_some_and(|last_us| now_us.abs_diff(last_us) <= ONE_CAUSE_US)
+    }
+
     fn report(&mut self, breach: Breach, is_dark: bool, now_us: u64) {
-        let is_news = self
-            .last_misfit_us
-            .replace(now_us)
-            .is_none_or(|last_us| now_us.abs_diff(last_us) > ONE_CAUSE_US);
+        let is_news = !self.has_just_misfit(now_us);
+        self.last_misfit_us = Some(now_us);
         if is_dark && !std::mem::replace(&mut self.has_gone_dark, true) {
             self.anomalies.add(
                 breach.stamp,

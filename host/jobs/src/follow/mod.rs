@@ -10,6 +10,7 @@ mod course;
 mod game;
 mod health;
 mod measures;
+mod record;
 
 use lumirig_host::session::{Build, Held, Posture};
 use lumirig_kinematics::Pose;
@@ -21,9 +22,10 @@ use lumirig_trace::{Entry, Header, Note, Record, Stamp};
 
 pub use self::anomaly::{Anomaly, AnomalyKind, Breach};
 pub(crate) use self::boards::BoardReferee;
-pub use self::game::{GameRecord, Referee};
+pub use self::game::Referee;
 use self::health::Health;
 pub use self::measures::{ToyFigures, ToyMeter};
+pub use self::record::GameRecord;
 use crate::store::restore_sample;
 
 /// Beyond this the motors' count has lost the cradle, and the accelerometer is believed.

@@ -63,11 +63,7 @@ impl Kind for Record {
             counted(watched.raised.len().saturating_sub(1), "tilt"),
             watched.seconds
         );
-        let outcome = Outcome::answer(true, summary, watched);
-        failure
-            .into_iter()
-            .fold(outcome, |outcome, failure| outcome.ended(Ending::Fault, failure))
-            .unless(fault)
+        Outcome::answer(true, summary, watched).ended_by(Ending::Fault, failure).unless(fault)
     }
 }
 

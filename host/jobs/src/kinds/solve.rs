@@ -134,20 +134,13 @@ impl Kind for Solve {
             (false, false) => Style::Flowing,
         };
         let run = context.session(|session| play_any(session, self.device, plan, style));
-        let (mut moves, mut seconds, mut reason) = (0, 0.0, None);
-        for game in &run.games {
-            let (its_moves, its_seconds, its_reason) = match game {
-                AnyGame::Luminations(game) => (game.moves.len(), game.rig_seconds, &game.reason),
-                AnyGame::Board(game) => (game.moves.len(), game.rig_seconds, &game.reason),
-            };
-            (moves, seconds, reason) =
-                (moves + its_moves, seconds + its_seconds, its_reason.clone());
-        }
+        let ((moves, seconds), last) = (AnyGame::effort(&run.games), run.games.last());
         let effort = format!("{} and {seconds:.1} s", counted(moves, "move"));
         let summary = match run.games.len() {
             1 if run.solved => Some(format!("Won in {effort}")),
             games if run.solved => Some(format!("Won {games} games in {effort}")),
-            _ => reason.filter(|_| run.fault.is_none()).map(|reason| format!("Not won: {reason}")),
+            _ if run.fault.is_some() => None,
+            _ => last.and_then(AnyGame::reason).map(|reason| format!("Not won: {reason}")),
         };
         Outcome {
             summary,

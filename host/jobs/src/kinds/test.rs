@@ -193,11 +193,7 @@ impl Test {
             (_, Some(why)) => {
                 outcome.ended(Ending::Fault, format!("the rig could not judge every case: {why}"))
             }
-            _ => report
-                .require_execution()
-                .err()
-                .into_iter()
-                .fold(outcome, |it, error| it.ended(Ending::Refused, error)),
+            _ => outcome.ended_by(Ending::Refused, report.require_execution().err()),
         }
     }
 }

@@ -70,7 +70,8 @@ fn the_games_of_the_pilot_and_of_a_hand_are_as_the_bench_counted_them() {
 
 #[test]
 fn the_toy_is_measured_as_the_bench_built_it() {
-    seeds(6).into_par_iter().for_each(|seed| {
+    // In the last, the first move is misread as one of level 5.
+    seeds(6).into_par_iter().chain([397]).for_each(|seed| {
         let mut faults: Vec<_> = (1..60).map(|number| format!("hand@{}", 4 * number)).collect();
         faults.push("fading-battery=0.8@120".into());
         let simulation = simulation(seed, &Vec::from_iter(faults.iter().map(String::as_str)));

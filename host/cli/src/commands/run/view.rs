@@ -43,11 +43,7 @@ impl View {
 
     pub fn conclude(&mut self, run: &Solved) {
         if run.solved && run.games.len() > 1 {
-            let each = run.games.iter().map(|game| match game {
-                AnyGame::Luminations(game) => (game.moves.len(), game.rig_seconds),
-                AnyGame::Board(game) => (game.moves.len(), game.rig_seconds),
-            });
-            let (moves, seconds) = each.fold((0, 0.0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
+            let (moves, seconds) = AnyGame::effort(&run.games);
             let games = run.games.len();
             let _ = writeln!(
                 self.text,

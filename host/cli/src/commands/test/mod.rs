@@ -127,16 +127,10 @@ pub fn run(args: Args, output: Output) -> anyhow::Result<Answer> {
     if let Some(ran) = ran {
         outcome.result["config"] = ran.result["config"].clone();
         ran.result.get("job").into_iter().for_each(|job| outcome.result["job"] = job.clone());
-        outcome =
-            ran.error.into_iter().fold(outcome, |outcome, error| outcome.ended(ran.ending, error));
+        outcome = outcome.ended_by(ran.ending, ran.error);
     }
-    conclude(
-        written
-            .err()
-            .into_iter()
-            .fold(outcome, |outcome, error| outcome.ended(Ending::Refused, format!("{error:#}"))),
-        output,
-    )
+    let unwritten = written.err().map(|error| format!("{error:#}"));
+    conclude(outcome.ended_by(Ending::Refused, unwritten), output)
 }
 
 impl Args {
