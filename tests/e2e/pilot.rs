@@ -65,7 +65,7 @@ fn no_move_starts_on_samples_that_a_stall_has_held_back_while_a_hand_came() {
 
 #[test]
 fn leaks_dark_pauses_and_too_quick_a_flash_make_no_false_win() {
-    for seed in [11_033, 11_263, 3_000_235, 4_000_667, 8_000_622] {
+    for seed in [11_033, 11_263, 3_000_235, 4_000_667, 8_000_622, 8_100_876, 8_102_635] {
         assert_eq!(play(&Mix::Beyond.trial(seed)).breach(), None, "seed {seed}");
     }
 }
@@ -107,13 +107,17 @@ fn a_display_that_went_unrecognised_is_not_taken_for_the_next_moves_win() {
 }
 
 #[test]
-fn a_rattle_that_puts_two_dark_pauses_together_is_no_flashing_display() {
-    assert_eq!(play(&Mix::Wild.trial(8_000_570)).complaint(), None);
+fn dark_pauses_after_a_rattle_and_an_led_that_leaks_drown_are_no_display() {
+    for seed in [8_000_570, 8_102_845] {
+        assert_eq!(play(&Mix::Wild.trial(seed)).breach(), None, "seed {seed}");
+    }
 }
 
 #[test]
-fn a_display_of_all_leds_is_waited_out_before_level_5() {
-    assert_eq!(play(&Mix::Wild.trial(8_001_288)).complaint(), None);
+fn a_display_of_all_leds_is_known_though_corners_look_yellow_or_cannot_be_read() {
+    for seed in [8_001_288, 8_106_419] {
+        assert_eq!(play(&Mix::Wild.trial(seed)).complaint(), None, "seed {seed}");
+    }
 }
 
 #[test]

@@ -42,10 +42,8 @@ pub(crate) fn explained(session: &mut Session, error: RigError) -> RigError {
         .colours
         .filter(|_| error.is_a_misfit() && error != RigError::ToyDark);
     let Some(colours) = colours else { return error };
-    // Where corners stayed unread, light from outside is the likelier cause than a strange toy.
-    let is_unread = matches!(&error, RigError::UnknownDisplay(seen) | RigError::Nonsense(seen) if seen.contains('?'));
-    let stray =
-        || Corner::ALL.into_iter().filter(|_| is_unread).find_map(|it| stray_light(&colours, it));
+    // The toy has followed the rules in a tour, so stray light is likelier than a strange toy.
+    let stray = || Corner::ALL.into_iter().find_map(|it| stray_light(&colours, it));
     weakness(&colours).or_else(stray).map_or(error, Into::into)
 }
 

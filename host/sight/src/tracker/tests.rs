@@ -43,7 +43,6 @@ fn steady_red_wins_only_in_colours_that_were_learnt() {
     assert!(wins(learnt));
     assert!(!wins(guessed("4rrrr")));
     assert!(!wins(Look { may_win_steadily: false, ..learnt }));
-    assert!(!wins(Look { has_distinct_colours: false, ..learnt }));
 }
 
 #[test]

@@ -57,22 +57,28 @@ pub(super) fn without_early_readings(look: &Look) -> Look {
 /// All four corners go on and off, in red or in any one colour. That needs no learnt colours.
 fn is_flashing(look: &Look) -> bool {
     let all = |holds: fn(&Sighting) -> bool| look.corners.iter().all(holds);
+    // In guessed colours, a yellow that looks red and one dark pause after the move would seem to flash.
+    let least = if look.has_learnt_colours { 1 } else { 3 };
     // Red that gives way to other colours can be a win that a bouncing switch has dealt away again.
-    all(|it| it.was_red && it.changes >= 1 && it.possible().contains(Light::Flashing(Colour::Red)))
+    look.corners.iter().all(|it| it.was_red && it.changes >= least && it.possible().contains(Light::Flashing(Colour::Red)))
         || (look.flashes_alike() && all(|it| it.changes >= 3))
 }
 
 /// Every corner has shown red, or all of its LEDs, in colours that have been learnt. A yellow that
 /// has come to look red would seem the same, so the lights must also move on, unless this toy's
-/// display is known to be steady and its colours are far apart.
+/// display is known to be steady. Where colours are close, no corner may be left in doubt.
 fn is_red_all_round(look: &Look) -> bool {
     let all = |holds: fn(&Sighting) -> bool| look.corners.iter().all(holds);
     let is_not_red = |it: &&Sighting| !it.possible().contains(Light::Steady(Colour::Red));
     let has_moved_on = look.corners.iter().filter(is_not_red).count() >= 2;
     let is_steady = all(|it| !it.possible().iter().any(|it| !matches!(it, Light::Steady(_))));
+    // All of a corner's LEDs together can be so unlike each of them that no reading is of use.
+    let is_unread = |it: &Sighting| it.costs == [0; 7];
+    let was_all = look.corners.iter().all(|it| it.was_all || (is_unread(it) && look.is_a_show()));
+    let is_sure = look.has_distinct_colours || look.is_settled();
     look.has_learnt_colours
-        && (all(|it| it.was_red) || all(|it| it.was_all))
-        && (has_moved_on || (is_steady && look.may_win_steadily && look.has_distinct_colours))
+        && (all(|it| it.was_red) || was_all)
+        && (has_moved_on || (is_steady && is_sure && look.may_win_steadily))
 }
 
 /// The toy lit up in a way that it did not before the move, and then went dark for good. So does
@@ -91,7 +97,7 @@ fn has_ended(look: &Look, before: &[State]) -> bool {
 fn reaches(state: State, look: &Look, moves: u32) -> bool {
     // A corner that fits nothing may only have been disturbed, so it rules no state out.
     let fits = |(it, light): (&Sighting, Light)| match it.possible() {
-        _ if it.is_out => light == Light::Off,
+        possible if it.is_out => light == Light::Off || possible.contains(light),
         possible => possible.is_empty() || possible.contains(light) || may_have_paused(it, light),
     };
     !state.is_solved()
