@@ -43,6 +43,17 @@ fn a_noisy_line_costs_no_move() {
 }
 
 #[test]
+fn a_switch_is_timed_safely_despite_a_saturated_sensor_inertia_and_lost_samples() {
+    let trials = [(Mix::Clean, 8_200_785), (Mix::Clean, 8_208_457), (Mix::Noisy, 8_202_572)];
+    trials.into_iter().for_each(|(mix, seed)| assert_flawless(&play(&mix.trial(seed))));
+}
+
+#[test]
+fn lost_samples_are_no_reason_to_guess_whether_a_light_flashes() {
+    assert_flawless(&play(&Mix::Noisy.trial(8_202_447)));
+}
+
+#[test]
 fn mixed_faults_are_survived_or_named() {
     // The last two have a lamp that goes off while the toy is learnt, and one that drowns it.
     for seed in (0..200).chain([7_005_977, 7_000_452]) {

@@ -33,6 +33,8 @@ pub struct Sight {
     look: Look,
     /// The corner under which the toy is dark, until it is tilted.
     dark_under: Option<Corner>,
+    /// When the last readings began in which it was seen to be dark.
+    dark_us: u64,
     first_light: Option<FirstLight>,
 }
 
@@ -45,6 +47,7 @@ impl Sight {
             watch: Watch::new(),
             look: Look::blank(Corner::ONE),
             dark_under: None,
+            dark_us: 0,
             first_light: None,
             profile,
         }
@@ -150,6 +153,13 @@ impl Sight {
     fn time_first_light(&mut self, seen: &[(u64, Likelihood, Glimpse); 4]) {
         let lit = seen.each_ref().map(|(_, it, _)| Likelihood::excludes(it.dark));
         let (visit, now_us) = (*self.watch.visit(), seen[0].0);
+        // A bright LED saturates its sensor until the gain has come down, and is no darkness.
+        if self.dark_under.is_some()
+            && !lit.contains(&true)
+            && seen.iter().all(|it| it.1.doubt.is_none())
+        {
+            self.dark_us = now_us;
+        }
         if let Some(corner) = self.dark_under.take_if(|_| lit.contains(&true)) {
             // Light before any tilt is a show, or comes from the test port, and times nothing.
             if corner != visit.up && !self.profile.is_learnt() {
@@ -176,10 +186,10 @@ impl Sight {
             return;
         };
         let ms = |us: u64| (us / 1000).min(2000) as f64;
-        self.profile.debounce_ms = Some(ms((lit_us + READING_US).saturating_sub(tripped_us)));
-        // The reading before was still dark.
-        let stays_us =
-            lit_us.saturating_sub(visit.entered_us + SAMPLE_PERIOD_US - READING_US / 2 + SHIFT_US);
+        // This one tilt may have tripped the switch early, where others trip it late.
+        self.profile.debounce_ms =
+            Some(ms((lit_us + READING_US + SHIFT_US / 2).saturating_sub(tripped_us)));
+        let stays_us = (self.dark_us + READING_US / 2).saturating_sub(visit.entered_us + SHIFT_US);
         self.profile.lights_stay_ms = Some(ms(stays_us)).filter(|&ms| ms > 0.0);
     }
 }

@@ -27,7 +27,8 @@ pub(crate) struct Visit {
     pub up: Corner,
     /// When it came uppermost.
     pub entered_us: u64,
-    /// Whether that is known closely: from two exact samples that followed each other.
+    /// Whether that and its entering the cone are known closely: from exact samples that followed
+    /// each other.
     pub is_timed: bool,
     /// When it entered the cone.
     pub tripped_us: Option<u64>,
@@ -103,6 +104,7 @@ impl Watch {
                 .then_some(attitude.time_us),
         };
         if let Some(tripped_us) = tripped_us {
+            visit.is_timed &= visit.tripped_us.is_some() || previous.is_some();
             let since_us = *visit.tripped_us.get_or_insert(tripped_us);
             // The next sample may find it just out of the cone.
             visit.is_counted |= attitude.time_us + READING_US >= since_us + profile.hold_us();

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use lumirig_protocol::SAMPLE_PERIOD_US;
 use lumirig_sight::{Look, Tracker};
 use lumirig_solver::luminations::{Corner, Level, State};
 
@@ -176,7 +177,7 @@ impl<'p, 'a> Play<'p, 'a> {
 
     /// Moves and watches, for as long as the lights are as predicted.
     fn fly(&mut self) -> Result<Step, RigError> {
-        let (mut waiting_since_us, mut blind_us) = (self.session.now_us(), 0);
+        let (mut waiting_since_us, mut blind_us, mut missed_us) = (self.session.now_us(), 0, 0);
         // The states and queued moves for which no move was sure, so as not to plan for them again.
         let mut undecided: Option<(Vec<State>, usize)> = None;
         loop {
@@ -187,7 +188,7 @@ impl<'p, 'a> Play<'p, 'a> {
                 }
                 self.tracker.rule_out_a_win();
                 self.tracker.tilt(raised);
-                (waiting_since_us, blind_us) = (now_us, 0);
+                (waiting_since_us, blind_us, missed_us) = (now_us, 0, 0);
             }
             let look = self.session.lights().look_so_far();
             let waited_us = now_us.saturating_sub(waiting_since_us + blind_us);
@@ -202,8 +203,10 @@ impl<'p, 'a> Play<'p, 'a> {
                 return self.be_surprised(&look, None);
             }
             let stops = self.style == Style::StopAndLook || !self.session.has_motors();
+            // Each lost sample makes a steady light take longer to tell from a flashing one.
+            let ponder_us = (PONDER_US + 16 * missed_us).min(3 * PONDER_US);
             let has_pondered =
-                waited_us > PONDER_US && self.queued.is_empty() && look.has_evidence();
+                waited_us > ponder_us && self.queued.is_empty() && look.has_evidence();
             let is_content =
                 !stops || (self.queued.is_empty() && (look.is_settled() || has_pondered));
             let is_ready = self.queued.len() < MOST_QUEUED
@@ -228,6 +231,7 @@ impl<'p, 'a> Play<'p, 'a> {
                 }
             }
             let elapsed_us = self.session.next_frame()?.time_us.saturating_sub(now_us);
+            missed_us += elapsed_us.saturating_sub(SAMPLE_PERIOD_US * 3 / 2);
             if !self.session.lights().sees_well() {
                 blind_us += elapsed_us;
             } else if !self.queued.is_empty() && !self.session.has_motors() {

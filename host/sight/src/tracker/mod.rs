@@ -214,7 +214,8 @@ impl Tracker {
             self.fitting.candidates.retain(|it| !it.now.is_solved());
         } else if self.may_be_won() {
             // The lights of a game that goes on can later look like a display, as the toy falls asleep.
-            self.is_doubted |= self.seen.is_some_and(|(look, ..)| look.has_evidence() && !win::is_like_one(&look));
+            self.is_doubted |=
+                self.seen.is_some_and(|(look, ..)| look.has_evidence() && !win::is_like_one(&look));
         }
         is_in_play
     }

@@ -60,8 +60,9 @@ fn is_flashing(look: &Look) -> bool {
     // In guessed colours, a yellow that looks red and one dark pause after the move would seem to flash.
     let least = if look.has_learnt_colours { 1 } else { 3 };
     // Red that gives way to other colours can be a win that a bouncing switch has dealt away again.
-    look.corners.iter().all(|it| it.was_red && it.changes >= least && it.possible().contains(Light::Flashing(Colour::Red)))
-        || (look.flashes_alike() && all(|it| it.changes >= 3))
+    look.corners.iter().all(|it| {
+        it.was_red && it.changes >= least && it.possible().contains(Light::Flashing(Colour::Red))
+    }) || (look.flashes_alike() && all(|it| it.changes >= 3))
 }
 
 /// Every corner has shown red, or all of its LEDs, in colours that have been learnt. A yellow that
