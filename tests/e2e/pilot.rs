@@ -167,8 +167,9 @@ fn the_same_seed_gives_the_same_run() {
 fn each_disturbance_in_mid_game_is_noticed_and_the_game_goes_on() {
     for seed in [2, 3] {
         let at = time_of_move(&trial(seed, &[]), 3) + 0.4;
+        // A short slip can cancel itself, where the axis turns back in the middle of it.
         for fault in
-            ["reboot@T", "hand@T", "unplug@T+2", "missed-steps=40@T", "sticking-switch@T+1.5"]
+            ["reboot@T", "hand@T", "unplug@T+2", "missed-steps=90@T", "sticking-switch@T+1.5"]
         {
             let judged = play(&trial(seed, &[&fault.replace('T', &at.to_string())]));
             assert_eq!(judged.complaint(), None, "{fault}");

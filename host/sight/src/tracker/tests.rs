@@ -47,7 +47,8 @@ fn steady_red_wins_only_in_colours_that_were_learnt() {
 
 #[test]
 fn a_display_wins_and_a_missed_move_does_not() {
-    assert!(wins(with(guessed("4RRRR"), |it| it.changes = 1)));
+    assert!(wins(with(guessed("4RRRR"), |it| it.changes = 3)));
+    assert!(!wins(with(guessed("4RRRR"), |it| it.changes = 2)), "it may be one dark pause");
     assert!(!wins(guessed("4rrrG")));
 }
 
