@@ -15,6 +15,8 @@ use crate::{Event, RigError};
 const INTERLUDE_US: u64 = 1_200_000;
 /// A toy that does not do as expected is switched on again, and learnt afresh before every other try.
 const MAX_TRIES: u32 = 5;
+/// Once games that were not won have taken this long, no more are tried again.
+const MAX_LOST_SECONDS: f64 = 1200.0;
 
 /// What to play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,6 +141,10 @@ impl Pilot<'_, '_> {
                 Err(error) if error.is_a_misfit() => error,
                 outcome => return outcome,
             };
+            let lost = self.games.iter().filter(|it| !it.solved).map(|it| it.rig_seconds);
+            if lost.sum::<f64>() > MAX_LOST_SECONDS {
+                return Err(explained(self.session, misfit));
+            }
             // A toy that was learnt gets a second game first, because a disturbance can spoil one.
             if !self.session.lights().profile().is_learnt() || tries % 2 == 0 {
                 let cause = misfit.to_string();

@@ -56,11 +56,15 @@ fn the_games_of_the_pilot_and_of_a_hand_are_as_the_bench_counted_them() {
             let (outcome, bytes) = rig.run(solve(1 + (seed % 5) as u8));
             assert_eq!(outcome.ending, Ending::Yes, "seed {seed}");
             let (truth, games) = (games_of(&rig.truth()), summary(&bytes).games);
-            let agrees = |((counts, seconds), game): (&(_, f64), &lumirig_jobs::stats::Game)| {
-                let it = &game.record;
-                *counts == (it.level, it.solved, it.moves, it.fewest)
-                    && (it.seconds - seconds).abs() < 0.5
-            };
+            let agrees =
+                |((counts, seconds), game): (&(Counts, f64), &lumirig_jobs::stats::Game)| {
+                    let it = &game.record;
+                    // A game that a hand opens in passing can be switched off before its lights are certain.
+                    let is_unseen =
+                        counts.2 == 0 && (it.level, it.moves, it.fewest) == (None, 0, None);
+                    (is_unseen || *counts == (it.level, it.solved, it.moves, it.fewest))
+                        && (it.seconds - seconds).abs() < 0.5
+                };
             (truth.len() != games.len() || !truth.iter().zip(&games).all(agrees))
                 .then(|| format!("seed {seed}: {truth:?}, not {games:?}"))
         })
