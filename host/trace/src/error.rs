@@ -60,7 +60,9 @@ fn remedy(reason: &io::Error) -> &'static str {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum Damage {
-    #[error("the trace is cut short after byte {at}: it was never closed, or only partly copied")]
+    #[error(
+        "the trace is cut short after byte {at}: it was never closed, or only partly copied, or has a record beyond the limit of 256 MiB"
+    )]
     Cut { at: u64 },
     #[error("{bytes} bytes from byte {at} on are damaged, and were skipped")]
     Skipped { at: u64, bytes: u64 },

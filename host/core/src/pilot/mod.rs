@@ -16,7 +16,7 @@ const INTERLUDE_US: u64 = 1_200_000;
 /// A toy that does not do as expected is switched on again, and learnt afresh before every other try.
 const MAX_TRIES: u32 = 5;
 /// Once games that were not won have taken this long, no more are tried again.
-const MAX_LOST_SECONDS: f64 = 1200.0;
+const MAX_LOST_SECONDS: f64 = 2400.0;
 
 /// What to play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
