@@ -1,8 +1,8 @@
 //! The flags that choose a kind of device and its board, and how a device's board looks.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lumirig_host::board::Board;
 use lumirig_jobs::BoardSpec;
+use lumirig_jobs::flags::one_of;
 use lumirig_protocol::{DeviceKind, MAX_BOARD_SIDE};
 use lumirig_solver::alien_tiles::MAX_COLOURS;
 use lumirig_solver::grid::Size;
@@ -19,7 +19,7 @@ const DEVICES: [DeviceKind; 4] =
 #[command(next_help_heading = "Device")]
 pub struct DeviceArgs {
     /// The puzzle [default: whatever answers on --port; else luminations]
-    #[arg(long, ignore_case = true, value_parser = device())]
+    #[arg(long, ignore_case = true, value_parser = one_of(DEVICES.map(|it| (it, it.name()))))]
     pub device: Option<DeviceKind>,
     /// The simulated board, as N or ROWSxCOLUMNS up to 64 [default: 7 for alien-tiles, 5 for lights-on]
     #[arg(long, value_parser = size)]
@@ -39,13 +39,6 @@ impl DeviceArgs {
         let Self { device, size, colours, pattern } = *self;
         BoardSpec { device, size, colours, diagonal: pattern.map(|it| it == PatternArg::Diagonal) }
     }
-}
-
-fn device() -> impl TypedValueParser<Value = DeviceKind> {
-    PossibleValuesParser::new(DEVICES.map(DeviceKind::name)).try_map(|name| {
-        let named = DEVICES.into_iter().find(|device| device.name().eq_ignore_ascii_case(&name));
-        named.ok_or("no such device")
-    })
 }
 
 fn size(text: &str) -> Result<(u16, u16), String> {

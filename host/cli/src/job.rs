@@ -1,22 +1,21 @@
 //! What every command that uses a rig shares: it makes a job, has it run here or on a daemon, and
 //! turns the outcome into text and an exit code.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
-use lumirig_daemon::Token;
+use anyhow::{Context, anyhow};
 use lumirig_daemon::client::{Client, DaemonUrl, Remote};
+use lumirig_daemon::{JobRecord, Token};
 use lumirig_jobs::files::{MEBIBYTE, check_distinct, name_of, read_text};
 use lumirig_jobs::{
-    Ending, Here, Job, Outcome, Runner, SideBySide, Surroundings, TargetInfo, TargetSpec, Update,
+    Ending, Here, Job, Outcome, Pace, Runner, SideBySide, Surroundings, TargetSpec, Update,
 };
 use lumirig_trace::Destination;
 
 use crate::exit::{Answer, RigFault, with_json};
 use crate::output::{Output, printable};
 use crate::person::AtTerminal;
-use crate::target::TargetArgs;
 
 const TOKEN_VARIABLE: &str = "LUMIRIG_TOKEN";
 
@@ -37,108 +36,78 @@ pub struct RigArgs {
     #[arg(long, value_name = "NAME", requires = "daemon")]
     rig: Option<String>,
     #[command(flatten)]
-    pub target: TargetArgs,
+    pub target: TargetSpec,
 }
 
 impl RigArgs {
-    /// The files that are read and written, each with its flag.
-    pub fn files(&self) -> [Vec<(&'static str, &Path)>; 2] {
-        let simulator = &self.target.simulator;
-        let inputs = [
-            ("--config", &self.target.config),
-            ("--image", &simulator.image),
-            ("--toy-image", &simulator.toy_image),
-            ("--toy-wiring", &simulator.toy_wiring),
-        ];
-        let inputs = inputs.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)));
-        [inputs.collect(), Vec::from_iter(self.trace.as_deref().map(|path| ("--trace", path)))]
-    }
-
-    /// Runs a job, and shows its updates as they come.
+    /// Runs a job, and shows its updates as they come. `pace` is the simulator's, unless a flag gives
+    /// another.
     pub fn run(
-        &self,
+        mut self,
         job: impl Into<Job>,
-        spec: TargetSpec,
+        pace: Pace,
         output: Output,
-        show: &mut dyn FnMut(&Update),
+        show: &mut dyn FnMut(&Update) -> io::Result<()>,
     ) -> anyhow::Result<Outcome> {
-        self.run_in_parts(1, job, spec, output, show)
+        check_distinct(&self.target.files(), &self.outputs())?;
+        load(&mut self.target, pace)?;
+        self.run_in_parts(1, job.into(), output, show)
     }
 
-    /// As [`run`](Self::run), for a test that may be split among so many simulators.
+    /// The files that are written, each with its flag.
+    pub fn outputs(&self) -> Vec<(&'static str, &Path)> {
+        Vec::from_iter(self.trace.as_deref().map(|path| ("--trace", path)))
+    }
+
+    /// Runs a job on a target that is [loaded](load). A test may be split among so many simulators.
     pub fn run_in_parts(
         &self,
         parts: usize,
-        job: impl Into<Job>,
-        spec: TargetSpec,
+        job: Job,
         output: Output,
-        show: &mut dyn FnMut(&Update),
+        show: &mut dyn FnMut(&Update) -> io::Result<()>,
     ) -> anyhow::Result<Outcome> {
-        let ([inputs, outputs], job) = (self.files(), job.into());
-        check_distinct(&inputs, &outputs)?;
         let destination = match &self.trace {
             Some(path) => Destination::Named(path.clone()),
             None if self.no_trace || self.daemon.is_some() => Destination::Nowhere,
             None => Destination::Folder(crate::home::trace_folder()?),
         };
+        let (spec, rig) = (self.target.clone(), self.rig.clone());
         let mut runner: Box<dyn Runner> = match self.daemon.clone() {
+            Some(url) => {
+                Box::new(Remote { client: Client::new(url, token(None)?), rig, spec, on_waiting })
+            }
             None if parts > 1 => Box::new(SideBySide { spec, parts }),
             None => Box::new(Here(spec)),
-            Some(url) => {
-                let board = spec.board;
-                ensure!(
-                    board.size.is_none() && board.colours.is_none() && board.diagonal.is_none(),
-                    "--size, --colours and --pattern set up a simulator; give them to lumirig serve, and leave them out with --daemon"
-                );
-                ensure!(
-                    spec.toy_serial.is_none(),
-                    "--toy-serial is a port of the daemon's machine; give it to lumirig serve"
-                );
-                let toy_image = spec.simulator.toy_image;
-                ensure!(
-                    toy_image.is_none() || matches!(job, Job::Test(_)),
-                    "only lumirig test takes --toy-image with --daemon; give it to lumirig serve"
-                );
-                let on_waiting = |job: &lumirig_daemon::JobRecord| {
-                    let _ = writeln!(
-                        std::io::stderr(),
-                        "Job {} waits for rig {}, which is busy.",
-                        job.id,
-                        printable(&job.rig)
-                    );
-                };
-                Box::new(Remote {
-                    client: Client::new(url, token(None)?),
-                    rig: self.rig.clone(),
-                    toy_image,
-                    on_waiting,
-                })
-            }
         };
-        let mut listener = |update: &Update| {
-            if let Update::Began { target, .. } = update {
-                // A closed pipe must not stop the rig.
-                let _ = writeln!(output.text(), "{}", printable(&configuration(target)));
-            }
-            show(update);
-        };
-        let surroundings = Surroundings {
-            destination,
-            details: Vec::new(),
-            person: &mut AtTerminal::default(),
-            listener: &mut listener,
-        };
+        // Text that cannot be written must not stop the rig in mid-move.
+        let listener =
+            &mut |update: &Update| drop(say_configuration(update, output).and(show(update)));
+        let person = &mut AtTerminal::default();
+        let surroundings = Surroundings { destination, details: Vec::new(), person, listener };
         runner.run(job, crate::signals::interrupt(), surroundings)
     }
 }
 
-fn configuration(target: &TargetInfo) -> String {
-    let limit =
-        target.max_speed_deg_s.map_or("no motors".into(), |speed| format!("up to {speed}°/s"));
-    format!(
-        "Configuration: {} ({limit}).",
-        target.config.as_deref().unwrap_or("the reference rig's")
-    )
+/// Reads the files that a target's flags name, and fills in what no flag says.
+pub fn load(target: &mut TargetSpec, pace: Pace) -> anyhow::Result<()> {
+    (target.usual_pace, target.own_config) = (pace, Some(crate::home::rig_config()));
+    target.simulator.load()?;
+    if let Some(address) = target.simulator.images.gdb {
+        let _ = writeln!(io::stderr(), "The toy waits for a debugger: target remote {address}");
+    }
+    Ok(())
+}
+
+fn on_waiting(JobRecord { id, rig, .. }: &JobRecord) {
+    let _ = writeln!(io::stderr(), "Job {id} waits for rig {}, which is busy.", printable(rig));
+}
+
+fn say_configuration(update: &Update, output: Output) -> io::Result<()> {
+    let Update::Began { target, .. } = update else { return Ok(()) };
+    let file = printable(target.config.as_deref().unwrap_or("the reference rig's"));
+    let limit = target.max_speed_deg_s.map_or("no motors".into(), |it| format!("up to {it}°/s"));
+    writeln!(output.text(), "Configuration: {file} ({limit}).")
 }
 
 /// Says where the trace is, prints the result under `--json`, and gives the exit code's cause.
@@ -146,19 +115,17 @@ pub fn conclude(outcome: Outcome, output: Output) -> anyhow::Result<Answer> {
     let Outcome { ending, error, mut result, trace, .. } = outcome;
     trace.iter().try_for_each(|trace| writeln!(output.text(), "Trace: {}", printable(trace)))?;
     result["trace"] = trace.into();
-    let error = error.unwrap_or_default();
-    match ending {
-        Ending::Yes | Ending::No => {
+    let error = match (ending, error.unwrap_or_default()) {
+        (Ending::Yes | Ending::No, _) => {
             if output.is_json() {
                 output.json(&result)?;
             }
-            Ok((ending == Ending::Yes).into())
+            return Ok((ending == Ending::Yes).into());
         }
-        Ending::Refused => Err(with_json(anyhow!(error), result)),
-        Ending::Fault | Ending::Cancelled | Ending::Stopped => {
-            Err(with_json(anyhow!(RigFault(error)), result))
-        }
-    }
+        (Ending::Refused, error) => anyhow!(error),
+        (Ending::Fault | Ending::Cancelled | Ending::Stopped, error) => anyhow!(RigFault(error)),
+    };
+    Err(with_json(error, result))
 }
 
 /// The token in a file, or else in the environment.

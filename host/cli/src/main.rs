@@ -16,7 +16,6 @@ mod person;
 mod position;
 mod search;
 mod signals;
-mod target;
 mod tiles;
 mod time;
 

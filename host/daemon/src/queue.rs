@@ -12,7 +12,7 @@ use lumirig_host::RigError;
 use lumirig_host::link::Interrupt;
 use lumirig_host::person::Request;
 use lumirig_host::session::Build;
-use lumirig_jobs::{Job, NamedImage};
+use lumirig_jobs::Job;
 use lumirig_protocol::{DeviceKind, HaltCause};
 use serde::Serialize;
 use serde_json::json;
@@ -77,7 +77,6 @@ pub(crate) struct RigStatus {
 pub(crate) struct Ticket {
     pub id: u64,
     pub job: Job,
-    pub toy_image: Option<NamedImage>,
     pub attachment: Option<Arc<Attachment>>,
 }
 
@@ -89,9 +88,13 @@ pub(crate) enum Turn {
 }
 
 /// Why a job was not queued.
+#[derive(Debug, thiserror::Error)]
 pub(crate) enum NotQueued {
-    Full,
+    #[error("rig {0} has {MAX_QUEUED} jobs waiting; wait, or cancel some")]
+    Full(String),
+    #[error("the daemon is shutting down")]
     Closing,
+    #[error("{0}")]
     Unstored(String),
 }
 
@@ -154,12 +157,11 @@ impl RigQueue {
     pub fn submit(
         &self,
         job: Job,
-        toy_image: Option<NamedImage>,
         attachment: Option<Arc<Attachment>>,
     ) -> Result<JobRecord, NotQueued> {
         let has_room = |state: &State| match state.closing {
             true => Err(NotQueued::Closing),
-            false if state.queue.len() >= MAX_QUEUED => Err(NotQueued::Full),
+            false if state.queue.len() >= MAX_QUEUED => Err(NotQueued::Full(self.name.clone())),
             false => Ok(()),
         };
         let stops = self.counters.emergency_stops.load(Relaxed);
@@ -177,7 +179,7 @@ impl RigQueue {
                 self.end(id, JobState::Cancelled, |job| job.error = Some(why.into()));
                 return has_room.map(|()| false);
             }
-            state.queue.push_back(Ticket { id, job, toy_image, attachment });
+            state.queue.push_back(Ticket { id, job, attachment });
             if state.status.job.is_none() {
                 self.wake_worker();
             }

@@ -16,6 +16,7 @@ use lumirig_jobs::{
     Ending, Job, Outcome, Surroundings, Target, TargetSpec, Update, fresh_seed, store,
 };
 use lumirig_protocol::{Abilities, Command, Identity};
+use lumirig_sim::BoardError;
 use lumirig_trace::Destination;
 use serde_json::json;
 
@@ -31,6 +32,7 @@ use crate::reporter::{AtDaemon, Reporter, file_name};
 const RETRY: Duration = Duration::from_millis(500);
 /// How often an idle rig that nobody watches is asked for its status.
 const IDLE_POLL_US: u64 = 400_000;
+const SHUT_DOWN: &str = "the daemon was shut down; the stage was told to stop";
 
 /// One rig for the daemon to own.
 pub struct RigSetup {
@@ -63,16 +65,15 @@ impl Worker {
         let queue = Arc::new(RigQueue::new(status, Arc::clone(history)));
         let (shared, (opened, is_open)) = (Arc::clone(&queue), mpsc::channel());
         // A target cannot leave the thread that has opened it.
-        let thread = thread::Builder::new().name("rig".into()).spawn(move || {
-            match open(&spec, &shared, None) {
-                Ok(target) => {
-                    drop(opened);
-                    locked(&shared.game).rebuild(target.build.clone());
-                    Self { queue: shared, spec, target, breakdown: None, is_shaped: false }.serve();
-                }
-                Err(error) => drop(opened.send(error)),
+        let work = move || match open(&spec, &shared, None) {
+            Ok(target) => {
+                locked(&shared.game).rebuild(target.build.clone());
+                drop(opened);
+                Self { queue: shared, spec, target, breakdown: None, is_shaped: false }.serve();
             }
-        })?;
+            Err(error) => drop(opened.send(error)),
+        };
+        let thread = thread::Builder::new().name("rig".into()).spawn(work)?;
         is_open.recv().map_or(Ok(()), Err).with_context(|| format!("rig {}", queue.name))?;
         Ok((queue, thread))
     }
@@ -99,12 +100,12 @@ impl Worker {
         }
     }
 
-    /// Starts the simulator afresh. What has been learnt of the rig, and what must be heeded, stays.
-    fn reopen(&mut self, spec: &TargetSpec, job: Option<&Job>) -> anyhow::Result<()> {
-        let (build, caution) = (self.target.build.clone(), self.target.caution);
-        self.target = open(spec, &self.queue, job)?;
-        (self.target.build, self.target.caution, self.breakdown) = (build, caution, None);
-        self.is_shaped = job.is_some_and(|job| job.kind().shapes_simulation());
+    /// Starts the simulator afresh, shaped by a job or as it was at first. What has been learnt of the
+    /// rig, and what must be heeded, stays.
+    fn restart(&mut self, job: Option<&Job>) -> anyhow::Result<()> {
+        let old = std::mem::replace(&mut self.target, open(&self.spec, &self.queue, job)?);
+        (self.target.build, self.target.caution) = (old.build, old.caution);
+        (self.breakdown, self.is_shaped) = (None, job.is_some());
         self.queue.change_game(None, Game::forget);
         Ok(())
     }
@@ -113,23 +114,19 @@ impl Worker {
         let Ticket { id, job, .. } = ticket;
         let _job = tracing::error_span!("job", id, kind = job.name()).entered();
         tracing::info!(title = job.kind().title(), "job began");
-        let is_shaped = self.spec.port.is_none() && job.kind().shapes_simulation();
-        let ran = survive(|| self.run(ticket, is_shaped)).map_err(|why| (Ending::Fault, why));
-        let refusal = |error: anyhow::Error| {
-            (
-                if error.is::<lumirig_sim::BoardError>() { Ending::Fault } else { Ending::Refused },
-                format!("{error:#}"),
-            )
+        let mut outcome = match survive(|| self.run(ticket)) {
+            Ok(Ok(outcome)) => outcome,
+            Ok(Err(error)) => {
+                let ending = if error.is::<BoardError>() { Ending::Fault } else { Ending::Refused };
+                Outcome::default().ended(ending, format!("{error:#}"))
+            }
+            Err(why) => Outcome::default().ended(Ending::Fault, why),
         };
-        let mut outcome = ran
-            .and_then(|ran| ran.map_err(refusal))
-            .unwrap_or_else(|(ending, why)| Outcome::default().ended(ending, why));
         // Only a person's cancelling ends a recording early as a success.
         let is_cut_short = outcome.ending == Ending::Cancelled || matches!(job, Job::Record(_));
         let state = match outcome.ending {
             _ if is_cut_short && self.queue.is_closing() => {
-                outcome = outcome
-                    .ended(Ending::Fault, "the daemon was shut down; the stage was told to stop");
+                outcome = outcome.ended(Ending::Fault, SHUT_DOWN);
                 JobState::Interrupted
             }
             Ending::Yes => JobState::Succeeded,
@@ -146,35 +143,29 @@ impl Worker {
             job.trace = trace.and_then(|path| file_name(Path::new(&path))).or(job.trace.take());
         });
         // A fresh simulator would not be halted, and an emergency stop must hold until the next job.
-        if is_shaped && ending != Ending::Stopped && !self.queue.is_closing() {
-            self.breakdown =
-                self.reopen(&self.spec.clone(), None).err().map(|error| format!("{error:#}"));
+        if self.is_shaped && ending != Ending::Stopped && !self.queue.is_closing() {
+            self.breakdown = self.restart(None).err().map(|error| format!("{error:#}"));
         }
     }
 
-    fn run(
-        &mut self,
-        Ticket { id, job, toy_image, attachment }: &Ticket,
-        is_shaped: bool,
-    ) -> anyhow::Result<Outcome> {
+    fn run(&mut self, Ticket { id, job, attachment }: &Ticket) -> anyhow::Result<Outcome> {
         if attachment.as_ref().is_some_and(|attachment| !attachment.is_still_there()) {
-            return Ok(Outcome::default()
-                .ended(Ending::Cancelled, "cancelled, because its client has gone"));
+            let why = "cancelled, because its client has gone";
+            return Ok(Outcome::default().ended(Ending::Cancelled, why));
         }
-        if is_shaped || self.is_shaped || self.breakdown.is_some() {
-            let mut spec = self.spec.clone();
-            spec.simulator.toy_image = toy_image.clone().or(spec.simulator.toy_image);
-            self.reopen(&spec, Some(job))?;
+        let is_simulated = self.spec.port.is_none();
+        let shaping = Some(job).filter(|job| is_simulated && job.kind().shapes_simulation());
+        if shaping.is_some() || self.is_shaped || self.breakdown.is_some() {
+            self.restart(shaping)?;
         }
         let queue = &*self.queue;
         queue.change_game(Some(*id), |game| game.begin_job(job));
-        queue.history.update(*id, |record| {
-            record.resolved = Some(lumirig_jobs::resolved(job, &self.target))
-        });
+        let resolved = lumirig_jobs::resolved(job, &self.target);
+        queue.history.update(*id, |record| record.resolved = Some(resolved));
         // Nobody may be near the rig, so a job does not go on by itself after an unplugging. Test
         // cases unplug a simulator on purpose, and some fall silent on purpose too.
         let is_a_test = matches!(job, Job::Test(_));
-        self.target.waits_for_port = is_a_test && self.spec.port.is_none();
+        self.target.waits_for_port = is_a_test && is_simulated;
         queue.counters.is_silence_meant.store(is_a_test, Relaxed);
         let mut reporter = Reporter::new(queue, Some(*id), attachment.as_deref());
         let surroundings = Surroundings {
@@ -219,9 +210,8 @@ impl Worker {
 }
 
 fn open(spec: &TargetSpec, queue: &RigQueue, job: Option<&Job>) -> anyhow::Result<Target> {
-    let mut target = Target::open(spec, &queue.interrupt, |simulation| {
-        job.iter().for_each(|job| job.kind().shape(simulation))
-    })?;
+    let shape = |simulation: &mut _| job.iter().for_each(|job| job.kind().shape(simulation));
+    let mut target = Target::open(spec, &queue.interrupt, shape)?;
     queue.set_status(|status| status.port = target.wire.name());
     target.wire = Box::new(Metered::new(target.wire, Arc::clone(&queue.counters)));
     Ok(target)

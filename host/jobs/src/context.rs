@@ -1,16 +1,15 @@
 //! What a kind of job must say of itself, and what it is given to work with.
 
 use anyhow::bail;
-use lumirig_host::link::Link;
-use lumirig_host::session::Session;
 use lumirig_protocol::DeviceKind;
 use lumirig_sim::Simulation;
 use lumirig_suite::Progress;
 
 use crate::outcome::Outcome;
-use crate::target::{Target, TargetInfo};
+use crate::target::{Target, TargetInfo, TargetSpec};
 
-/// A kind of job. Its fields are the body of its request to a daemon, and traces store them.
+/// A kind of job. Its fields are the flags of its command and the body of its request to a daemon,
+/// and traces store them.
 pub trait Kind {
     /// What is asked, for people.
     fn title(&self) -> String;
@@ -21,6 +20,12 @@ pub trait Kind {
 
     /// Does the job. It must take nothing from outside but through the context.
     fn run(&self, context: &mut Context) -> Outcome;
+
+    /// Takes what it needs from a target that the user has described for this job alone, and fills in
+    /// what that leaves open.
+    fn agree_with(&mut self, _: &mut TargetSpec) -> anyhow::Result<()> {
+        Ok(())
+    }
 
     /// Whether it needs a simulator of its own, set up by [`shape`](Self::shape).
     fn shapes_simulation(&self) -> bool {
@@ -53,21 +58,6 @@ pub struct Context<'a> {
     /// Takes the name of what was judged, whether it passed, and why.
     pub(crate) verdict: &'a dyn Fn(&str, bool, &str),
     pub(crate) progress: &'a dyn Fn(&Progress),
-}
-
-impl Context<'_> {
-    /// Gives `work` a session that is not connected yet.
-    pub(crate) fn session<T>(&mut self, work: impl FnOnce(&mut Session) -> T) -> T {
-        let rig = &mut self.rig;
-        rig.nonce = rig.nonce.wrapping_add(1 << 12);
-        let link = Link::new(rig.wire, rig.observer, rig.interrupt.clone(), rig.nonce)
-            .waiting_for_port(rig.waits_for_port);
-        let session = Session::new(link, rig.build.clone()).with_person(&mut *rig.person);
-        let mut session = session.with_caution(rig.caution);
-        let result = work(&mut session);
-        rig.caution = session.caution();
-        result
-    }
 }
 
 /// `what` is like "tilting is".

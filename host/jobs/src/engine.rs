@@ -63,9 +63,10 @@ impl Runner for Here {
         interrupt: &Interrupt,
         surroundings: Surroundings,
     ) -> anyhow::Result<Outcome> {
-        job.kind_mut().resolve(self.0.board.device)?;
-        let mut target =
-            Target::open(&self.0, interrupt, |simulation| job.kind().shape(simulation))?;
+        let mut spec = self.0.clone();
+        job.kind_mut().agree_with(&mut spec)?;
+        job.kind_mut().resolve(spec.board.device)?;
+        let mut target = Target::open(&spec, interrupt, |simulation| job.kind().shape(simulation))?;
         let outcome = run(&job, &mut target, surroundings)?;
         // A simulator that fails takes the link with it, and its error explains more. A case that
         // has failed has found the cause already.
@@ -83,47 +84,33 @@ pub fn run(job: &Job, target: &mut Target, surroundings: Surroundings) -> anyhow
     let (info, cancelled) = (target.info(), target.interrupt.clone());
     let header = details
         .into_iter()
-        .fold(header(job, target), |header, (name, value)| header.with_detail(name, value));
+        .fold(header(job, target), |it, (name, value)| it.with_detail(name, value));
     let recorder = Recorder::start(destination, header, move || cancelled.cancel())?;
     if target.is_on_virtual_time() {
         recorder.on_virtual_time();
     }
     listener(&Update::Began { target: info.clone(), trace: recorder.path().map(Into::into) });
 
-    let outcome = cross_boundary(job, target, &recorder, person, listener);
+    let outcome = cross_boundary(job, target, &info, &recorder, person, listener);
     listener(&Update::Ended(outcome.ending));
     let mut outcome = job.kind().keep(target, outcome);
-    let detail = outcome
-        .error
-        .as_ref()
-        .or(outcome.summary.as_ref().filter(|_| outcome.ending == Ending::No));
-    recorder.verdict(job.command(), outcome.ending == Ending::Yes, detail.map_or("", |it| it));
-    if outcome.result.is_null() {
-        outcome.result = json!({});
-    }
+    let is_yes = outcome.ending == Ending::Yes;
+    let why_not = outcome.summary.as_ref().filter(|_| outcome.ending == Ending::No);
+    recorder.verdict(job.command(), is_yes, outcome.error.as_ref().or(why_not).map_or("", |it| it));
     if outcome.result.get("seed").is_none() {
         outcome.result["seed"] = info.seed.into();
     }
     outcome.result["config"] = info.config.into();
-    Ok(match recorder.finish(outcome.ending == Ending::Yes) {
+    let finished = match recorder.finish(is_yes) {
+        Ok(finished) => finished,
         // A trace that cannot be written cancels the job, so this is the cause.
-        Err(error) => outcome.ended(Ending::Refused, error),
-        Ok(finished) => {
-            outcome.trace = finished.path.map(|path| path.display().to_string());
-            match finished.loss {
-                Some(loss) if outcome.ending == Ending::Yes => outcome.ended(Ending::Fault, loss),
-                Some(loss) => {
-                    Outcome {
-                        error: Some(outcome.error.iter().fold(loss.to_string(), |loss, error| {
-                            format!("{error}. Also, {loss}")
-                        })),
-                        ..outcome
-                    }
-                }
-                None => outcome,
-            }
-        }
-    })
+        Err(error) => return Ok(outcome.ended(Ending::Refused, error)),
+    };
+    outcome.trace = finished.path.map(|path| path.display().to_string());
+    let Some(loss) = finished.loss else { return Ok(outcome) };
+    let error = outcome.error.as_ref().map_or(loss.to_string(), |it| format!("{it}. Also, {loss}"));
+    let ending = if is_yes { Ending::Fault } else { outcome.ending };
+    Ok(outcome.ended(ending, error))
 }
 
 /// All that decides a job on a target, for a history to keep.
@@ -133,20 +120,17 @@ pub fn resolved(job: &Job, target: &Target) -> serde_json::Value {
 }
 
 fn header(job: &Job, target: &Target) -> Header {
-    let (info, caution, waits_for_port) = (target.info(), target.caution, target.waits_for_port);
-    let runs_images = info.image.is_some() || info.toy_image.is_some();
     let resolved = Resolved {
         version: Resolved::VERSION,
         job: job.clone(),
-        target: info,
-        caution,
-        waits_for_port,
+        target: target.info(),
+        caution: target.caution,
+        waits_for_port: target.waits_for_port,
     };
-    let header = Header {
-        irreplaceable: runs_images || !job.kind().is_repeatable(),
-        ..Header::new(job.command())
-    };
-    let header = header.with_config(&target.build.config).with_job(&resolved);
+    let runs_images = resolved.target.image.is_some() || resolved.target.toy_image.is_some();
+    let irreplaceable = runs_images || !job.kind().is_repeatable();
+    let header = Header { irreplaceable, ..Header::new(job.command()) };
+    let header = header.with_config(&target.build_as_wired().config).with_job(&resolved);
     match target.simulation() {
         Some(simulation) => header.with_simulator(simulation.setup.seed, &simulation.setup.faults),
         None => header,
@@ -156,12 +140,12 @@ fn header(job: &Job, target: &Target) -> Header {
 fn cross_boundary(
     job: &Job,
     target: &mut Target,
+    info: &TargetInfo,
     recorder: &Recorder,
     person: &mut dyn Person,
     listener: &mut dyn FnMut(&Update),
 ) -> Outcome {
-    let (info, build, on_virtual_time) =
-        (target.info(), target.build.clone(), target.is_on_virtual_time());
+    let (build, on_virtual_time) = (target.build_as_wired(), target.is_on_virtual_time());
     let (tap, relayed) = (recorder.tap(), target.interrupt.relay());
     let wire = &mut *target.wire;
     tap.set_host_us(wire.now_us());
@@ -192,7 +176,7 @@ fn cross_boundary(
             waits_for_port: target.waits_for_port,
             nonce,
         },
-        info: &info,
+        info,
         verdict: &|name, passed, detail| recorder.verdict(name, passed, detail),
         progress: &|progress| boundary.tell(&Update::Test(progress.clone())),
     };

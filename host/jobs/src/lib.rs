@@ -11,6 +11,7 @@ mod boundary;
 mod context;
 mod engine;
 pub mod files;
+pub mod flags;
 pub mod follow;
 pub mod kinds;
 mod outcome;
@@ -28,7 +29,6 @@ pub use outcome::{Ending, Outcome, Update};
 pub use replay::{Divergence, Replayed, replay};
 pub use side_by_side::SideBySide;
 pub use target::{
-    BoardSpec, NamedImage, Pace, SimulatorSpec, Target, TargetInfo, TargetSpec, WiringFile,
-    check_fault, fresh_seed,
+    BoardSpec, Pace, SimulatorSpec, Target, TargetInfo, TargetSpec, check_fault, fresh_seed,
 };
 pub use verify::{Verified, verify};

@@ -64,6 +64,16 @@ pub enum Ending {
     Stopped,
 }
 
+impl From<&RigError> for Ending {
+    fn from(fault: &RigError) -> Self {
+        match fault {
+            RigError::Cancelled => Self::Cancelled,
+            RigError::EmergencyStop => Self::Stopped,
+            _ => Self::Fault,
+        }
+    }
+}
+
 /// What came of a job.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Outcome {
@@ -102,12 +112,7 @@ impl Outcome {
     /// As [`ended`](Self::ended), if there was a fault.
     #[must_use]
     pub fn unless(self, fault: Option<RigError>) -> Self {
-        match fault {
-            None => self,
-            Some(fault @ RigError::Cancelled) => self.ended(Ending::Cancelled, fault),
-            Some(fault @ RigError::EmergencyStop) => self.ended(Ending::Stopped, fault),
-            Some(fault) => self.ended(Ending::Fault, fault),
-        }
+        fault.into_iter().fold(self, |outcome, fault| outcome.ended(Ending::from(&fault), fault))
     }
 }
 

@@ -8,11 +8,10 @@ use lumirig_host::link::Interrupt;
 use lumirig_host::person::Nobody;
 use lumirig_suite::{Progress, Report, Shard};
 use lumirig_trace::Destination;
-use serde::Deserialize;
 
 use crate::engine::{Here, Runner, Surroundings};
 use crate::kinds::{Job, Test};
-use crate::outcome::{Ending, Outcome, Update};
+use crate::outcome::{Outcome, Update};
 use crate::target::TargetSpec;
 
 /// How often the caller's interrupt is looked at, to be handed on to each part.
@@ -95,7 +94,9 @@ impl Runner for SideBySide {
                 .collect::<anyhow::Result<Vec<_>>>()
         })?;
         (0..parts).for_each(|part| news.print(part));
-        let outcome = joined(outcomes);
+        let report_of = |part| Test::report_of(part, &Report::unfinished(0, ""));
+        let report = Report::across_parts(&Vec::from_iter(outcomes.iter().map(report_of)));
+        let outcome = Test::concluded(&report, &outcomes);
         (news.listener)(&Update::Ended(outcome.ending));
         Ok(outcome)
     }
@@ -130,30 +131,4 @@ impl News<'_> {
     fn print(&mut self, part: usize) {
         self.printed[part].drain(..).for_each(|update| (self.listener)(&update));
     }
-}
-
-fn joined(outcomes: Vec<Outcome>) -> Outcome {
-    let report = |outcome: &Outcome| {
-        let why = outcome.error.as_deref().unwrap_or_default();
-        let report = Report::deserialize(&outcome.result);
-        Report {
-            trace: outcome.trace.clone(),
-            ..report.unwrap_or_else(|_| Report::unfinished(0, why))
-        }
-    };
-    let parts = Vec::from_iter(outcomes.iter().map(report));
-    // A part whose cases were all skipped is refused by itself, which is no fault of the whole.
-    let mishap = outcomes.iter().zip(&parts).find(|(outcome, report)| {
-        outcome.error.is_some() && outcome.error != Test::judged((*report).clone()).error
-    });
-    let mut whole = Test::judged(Report::across_parts(&parts));
-    if let Some((Outcome { ending, error: Some(error), .. }, _)) = mishap
-        && (whole.ending != Ending::No || *ending != Ending::Fault)
-    {
-        whole = whole.ended(*ending, error);
-    }
-    let telling = outcomes.iter().find(|it| it.ending == whole.ending).unwrap_or(&outcomes[0]);
-    (whole.trace, whole.result["config"]) =
-        (telling.trace.clone(), telling.result["config"].clone());
-    whole
 }

@@ -3,7 +3,7 @@
 use lumirig_host::Observer;
 use lumirig_host::link::{Interrupt, Link, Wire};
 use lumirig_host::person::Person;
-use lumirig_host::session::{Build, Caution};
+use lumirig_host::session::{Build, Caution, Session};
 use serde::{Deserialize, Serialize};
 
 /// Something that a case asks of the simulator. Traces store these, so the names stay.
@@ -108,6 +108,18 @@ impl Target<'_> {
         let nonce = self.next_nonce();
         Link::new(self.wire, self.observer, self.interrupt.clone(), nonce)
             .waiting_for_port(self.waits_for_port)
+    }
+
+    /// Gives `work` a session that is not connected yet.
+    pub fn session<T>(&mut self, work: impl FnOnce(&mut Session) -> T) -> T {
+        let nonce = self.next_nonce();
+        let link = Link::new(self.wire, self.observer, self.interrupt.clone(), nonce)
+            .waiting_for_port(self.waits_for_port);
+        let session = Session::new(link, self.build.clone()).with_person(&mut *self.person);
+        let mut session = session.with_caution(self.caution);
+        let result = work(&mut session);
+        self.caution = session.caution();
+        result
     }
 
     pub(crate) fn ask_simulator(&self, errand: Errand) -> SimulatorReply {

@@ -63,12 +63,12 @@ fn every_kind_of_job_comes_to_the_same_here_on_a_daemon_and_in_a_replay() {
         let mut spec = TargetSpec::default();
         spec.simulator.seed = Some(7);
         spec.board.device = (rig == "lights").then_some(DeviceKind::LightsOn);
-        let here = run_and_replay(&mut Here(spec), &job);
+        let here = run_and_replay(&mut Here(spec.clone()), &job);
 
         let device = if rig == "lights" { "lights-on" } else { "luminations" };
         let daemon = Daemon::start(&["--seed", "7", "--speed", "50", "--device", device]);
         let client = Client::new(daemon.url().parse().unwrap(), None);
-        let remote = &mut Remote { client, rig: None, toy_image: None, on_waiting: |_| {} };
+        let remote = &mut Remote { client, rig: None, spec, on_waiting: |_| {} };
         let there = run_and_replay(remote, &job);
 
         assert_eq!((here.ending, there.ending), (Ending::Yes, Ending::Yes), "{here:?} {there:?}");

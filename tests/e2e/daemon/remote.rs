@@ -109,6 +109,18 @@ fn an_image_is_uploaded_with_its_wiring_and_its_output_comes_back() {
 }
 
 #[test]
+fn a_toy_that_is_wired_without_a_test_port_has_none_on_a_daemon_either() {
+    let daemon = Daemon::start(&["--seed", "7", "--speed", "100"]);
+    let (toy, wiring) = (elf("example"), format!("{EXAMPLE}/wiring.toml"));
+    let flags = ["test", "--toy-image", &toy, "--toy-wiring", &wiring, "mine.toml"];
+    let suite =
+        "case = [{ name = 'a', level = 1, steps = [{ scramble = '2031' }, { solve = {} }] }]";
+    std::fs::write(daemon.home.path().join("mine.toml"), suite).unwrap();
+    let report = Ran::of(&mut through(&daemon, &flags)).exits(2).json();
+    assert_eq!(report["cases"][0]["message"], "it needs the replica's test port (toy.test_port)");
+}
+
+#[test]
 fn an_upload_for_the_controller_or_for_another_chip_is_refused() {
     let daemon = Daemon::start(&[]);
     let client = lumirig_daemon::client::Client::new(daemon.url().parse().unwrap(), None);

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use indicatif::{ProgressBar, ProgressStyle};
 use lumirig_host::workshop::Measured;
 use lumirig_jobs::kinds::Calibrate;
-use lumirig_jobs::{BoardSpec, Ending, TargetSpec, Update};
+use lumirig_jobs::{Ending, Update};
 use lumirig_trace::stored::Event;
 use serde::Deserialize;
 
@@ -23,38 +23,26 @@ configuration. A simulator's is never saved there.
 
 Example:\n  lumirig calibrate --port auto\n  lumirig calibrate --seed 7 --config seed7.toml")]
 pub struct Args {
-    /// Show what was measured, and save nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Save it even in the place of another rig's calibration
-    #[arg(long, conflicts_with = "dry_run")]
-    replace: bool,
+    #[command(flatten)]
+    job: Calibrate,
     #[command(flatten)]
     rig: RigArgs,
 }
 
-pub fn run(Args { dry_run, replace, rig }: Args, output: Output) -> anyhow::Result<Answer> {
+pub fn run(Args { job, rig }: Args, output: Output) -> anyhow::Result<Answer> {
     let style = ProgressStyle::with_template("Measuring the {msg:8} [{bar:24}] {percent:>3}%")?;
-    let (bar, mut text) =
-        (ProgressBar::new(BAR_STEPS).with_style(style.progress_chars("=> ")), output.text());
-    let mut watch = |update: &Update| match update {
-        Update::Began { target, .. } => drop(say_if_simulated(&mut text, target.seed)),
-        Update::Rig { event: Event::Calibrating { what, done }, .. } => {
+    let bar = ProgressBar::new(BAR_STEPS).with_style(style.progress_chars("=> "));
+    let mut text = output.text();
+    let outcome = rig.run(job, WORKSHOP_PACE, output, &mut |update| {
+        if let Update::Rig { event: Event::Calibrating { what, done }, .. } = update {
             bar.set_message(printable(what));
             bar.set_position((done * BAR_STEPS as f64) as u64);
         }
-        _ => {}
-    };
-    let spec = TargetSpec {
-        saves_simulated: true,
-        ..rig.target.spec(BoardSpec::default(), WORKSHOP_PACE)?
-    };
-    let outcome = rig.run(Calibrate { dry_run, replace }, spec, output, &mut watch);
+        say_if_simulated(&mut text, update)
+    });
     bar.finish_and_clear();
     let outcome = outcome?;
-    Measured::deserialize(&outcome.result)
-        .iter()
-        .try_for_each(|measured| show(&mut text, measured))?;
+    Measured::deserialize(&outcome.result).iter().try_for_each(|it| show(&mut text, it))?;
     if let Some(summary) = outcome.summary.as_ref().filter(|_| outcome.ending == Ending::Yes) {
         writeln!(text, "{}.", printable(summary))?;
     }
@@ -79,9 +67,9 @@ fn show(out: &mut dyn Write, Measured { mounting, calibration: toy }: &Measured)
     ];
     for (name, value, unit) in figures {
         // Zero stands for what the toy does not have, or what could not be measured.
-        value
-            .filter(|&it| it > 0.0)
-            .map_or(Ok(()), |value| writeln!(out, "{name:<9} {value:.0} {unit}"))?;
+        if let Some(value) = value.filter(|&it| it > 0.0) {
+            writeln!(out, "{name:<9} {value:.0} {unit}")?;
+        }
     }
     for (corner, light) in (1..).zip(toy.colours.iter().flatten().filter_map(|it| it.light)) {
         let ([red, yellow, green], apart) = (light.brightness, light.separation);

@@ -3,10 +3,9 @@
 use std::io::Write;
 
 use anstyle::AnsiColor;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lumirig_host::workshop::BuildStage;
 use lumirig_jobs::kinds::Doctor;
-use lumirig_jobs::{BoardSpec, Ending, Pace, Update};
+use lumirig_jobs::{Ending, Pace, TargetInfo, Update};
 use lumirig_trace::stored::{Check, CheckResult, Event, Sample};
 use serde::Deserialize;
 
@@ -25,55 +24,34 @@ const SHOWN_SAMPLES: u32 = 10;
     after_help = "Example:\n  lumirig doctor --port auto\n  lumirig doctor --stage sensor\n  lumirig doctor --fault reversed-motor=tilt  # exits with 3"
 )]
 pub struct Args {
-    /// Check only the parts up to this stage of the build, and show their readings
-    #[arg(long, ignore_case = true, value_parser = stage())]
-    stage: Option<BuildStage>,
-    /// For how long to show the readings [default: 5]
-    #[arg(long, requires = "stage")]
-    seconds: Option<f64>,
+    #[command(flatten)]
+    job: Doctor,
     #[command(flatten)]
     rig: RigArgs,
 }
 
-pub fn run(Args { stage, seconds, rig }: Args, output: Output) -> anyhow::Result<Answer> {
-    let (mut text, mut is_watching) = (output.text(), true);
-    // A closed pipe must not stop the rig in mid-move, so errors in writing are dropped.
-    let mut show = |update: &Update| match update {
-        Update::Began { target, .. } => drop(say_if_simulated(&mut text, target.seed)),
-        Update::Rig { event: Event::Checked(Check { name, verdict, detail, .. }), .. } => {
+pub fn run(Args { job, rig }: Args, output: Output) -> anyhow::Result<Answer> {
+    let (mut text, stage, mut watched) = (output.text(), job.stage, job.stage);
+    let outcome = rig.run(job, WORKSHOP_PACE, output, &mut |update| match (update, watched) {
+        (Update::Rig { event: Event::Checked(Check { name, verdict, detail, .. }), .. }, _) => {
             let (word, style) = match verdict {
                 CheckResult::Passed => ("ok", AnsiColor::Green.on_default()),
                 _ => ("FAIL", AnsiColor::Red.on_default().bold()),
             };
-            is_watching &= name != "readings";
-            drop(writeln!(
-                text,
-                "{style}{word:<4}{style:#}  {:<16} {}",
-                printable(name),
-                printable(detail)
-            ));
+            watched.take_if(|_| name == "readings");
+            let (name, detail) = (printable(name), printable(detail));
+            writeln!(text, "{style}{word:<4}{style:#}  {name:<16} {detail}")
         }
-        Update::Rig { event: Event::Sample(sample), .. }
-            if is_watching && sample.index % SHOWN_SAMPLES == 0 =>
+        (Update::Rig { event: Event::Sample(it), .. }, Some(stage))
+            if it.index % SHOWN_SAMPLES == 0 =>
         {
-            stage
-                .into_iter()
-                .for_each(|stage| drop(writeln!(text, "      {}", readings(stage, sample))));
+            writeln!(text, "      {}", readings(stage, it))
         }
-        _ => {}
-    };
-    let outcome = rig.run(
-        Doctor { stage, seconds },
-        rig.target.spec(BoardSpec::default(), WORKSHOP_PACE)?,
-        output,
-        &mut show,
-    )?;
+        _ => say_if_simulated(&mut text, update),
+    })?;
     let checks = Vec::<Check>::deserialize(&outcome.result["checks"]).unwrap_or_default();
-    let skipped: Vec<_> = checks
-        .iter()
-        .filter(|check| check.verdict == CheckResult::Skipped)
-        .map(|check| printable(&check.name))
-        .collect();
+    let skipped = checks.iter().filter(|check| check.verdict == CheckResult::Skipped);
+    let skipped = Vec::from_iter(skipped.map(|check| printable(&check.name)));
     if outcome.ending == Ending::Yes {
         writeln!(text, "All is well. Next: {}.", next_step(stage))?;
     } else if !skipped.is_empty() {
@@ -82,10 +60,11 @@ pub fn run(Args { stage, seconds, rig }: Args, output: Output) -> anyhow::Result
     conclude(outcome, output)
 }
 
-pub fn say_if_simulated(text: &mut dyn Write, seed: Option<u64>) -> std::io::Result<()> {
-    seed.map_or(Ok(()), |seed| {
-        writeln!(text, "This is the simulated rig, seed {seed}. For yours, add --port auto.")
-    })
+pub fn say_if_simulated(text: &mut dyn Write, update: &Update) -> std::io::Result<()> {
+    let Update::Began { target: TargetInfo { seed: Some(seed), .. }, .. } = update else {
+        return Ok(());
+    };
+    writeln!(text, "This is the simulated rig, seed {seed}. For yours, add --port auto.")
 }
 
 fn next_step(stage: Option<BuildStage>) -> String {
@@ -102,15 +81,13 @@ fn next_step(stage: Option<BuildStage>) -> String {
 /// What the parts of a stage read, by the multiplexer's channels.
 fn readings(stage: BuildStage, sample: &Sample) -> String {
     let mut line = format!("{:7.1} s", sample.time_us as f64 / 1e6);
-    for (channel, reading) in sample.colours.iter().enumerate() {
-        match reading {
-            Ok(it) if stage >= BuildStage::Multiplexer => {
-                let [red, green, blue] = it.rgb.map(|counts| it.per_ms(counts));
-                line += &format!("  {channel}: r {red:.1} g {green:.1} b {blue:.1}");
-            }
-            Err(_) if stage >= BuildStage::Multiplexer => line += &format!("  {channel}: none"),
-            _ => {}
-        }
+    for (channel, reading) in
+        sample.colours.iter().enumerate().filter(|_| stage >= BuildStage::Multiplexer)
+    {
+        line += &match reading.as_ref().map(|it| it.rgb.map(|counts| it.per_ms(counts))) {
+            Ok([red, green, blue]) => format!("  {channel}: r {red:.1} g {green:.1} b {blue:.1}"),
+            Err(_) => format!("  {channel}: none"),
+        };
     }
     if stage >= BuildStage::Accelerometer {
         line += &sample
@@ -123,14 +100,4 @@ fn readings(stage: BuildStage, sample: &Sample) -> String {
         line += &format!("  home switches {tilt}, {spin}");
     }
     line
-}
-
-fn stage() -> impl TypedValueParser<Value = BuildStage> {
-    PossibleValuesParser::new(BuildStage::ALL.map(|(_, name)| name)).try_map(|text| {
-        BuildStage::ALL
-            .into_iter()
-            .find(|(_, name)| name.eq_ignore_ascii_case(&text))
-            .map(|(stage, _)| stage)
-            .ok_or("no such stage")
-    })
 }

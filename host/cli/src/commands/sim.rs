@@ -5,14 +5,14 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use lumirig_jobs::TargetSpec;
 use lumirig_jobs::files::{check_distinct, make_folder_of};
+use lumirig_jobs::{Pace, SimulatorSpec, TargetSpec};
 use lumirig_sim::{Server, Serving, Transport, TrueBoard, TrueMove};
 
 use crate::boards::DeviceArgs;
 use crate::exit::Answer;
+use crate::job::load;
 use crate::output::Output;
-use crate::target::SimulatorArgs;
 
 /// Serve a simulated device on a pseudo-terminal, whose path is the first line printed
 #[derive(clap::Args)]
@@ -30,38 +30,24 @@ pub struct Args {
     #[arg(long)]
     tcp: bool,
     #[command(flatten)]
-    simulator: SimulatorArgs,
+    simulator: SimulatorSpec,
     #[command(flatten)]
     device: DeviceArgs,
 }
 
 pub fn run(args: Args, output: Output) -> anyhow::Result<Answer> {
-    let spec = TargetSpec {
-        simulator: args.simulator.spec()?,
-        board: args.device.spec(),
-        config: args.config,
-        ..TargetSpec::default()
-    };
+    let mut spec = TargetSpec::default();
+    (spec.simulator, spec.board, spec.config) = (args.simulator, args.device.spec(), args.config);
+    load(&mut spec, Pace::default())?;
     let simulation =
         spec.simulation(&spec.read_config()?.0)?.context("a simulator has no port to be given")?;
     let seed = simulation.setup.seed;
-    let mut serving = Serving::at_speed(args.simulator.speed.unwrap_or(1.0));
+    let mut serving = Serving::at_speed(spec.simulator.speed.unwrap_or(1.0));
     if args.tcp {
         serving.transport = Transport::Tcp;
     }
     if let Some(path) = &args.truth {
-        let inputs = [
-            ("--config", &spec.config),
-            ("--image", &args.simulator.image),
-            ("--toy-image", &args.simulator.toy_image),
-            ("--toy-wiring", &args.simulator.toy_wiring),
-        ];
-        check_distinct(
-            &Vec::from_iter(
-                inputs.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?))),
-            ),
-            &[("--truth", path)],
-        )?;
+        check_distinct(&spec.files(), &[("--truth", path)])?;
         let mut file = make_folder_of(path)
             .and_then(|()| File::create(path))
             .with_context(|| format!("cannot write {}", path.display()))?;

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Context, ensure};
+use axum::extract::rejection::JsonRejection;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -13,12 +15,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
+use utoipa::openapi::{RefOr, Schema};
 
 use super::problem::{Asked, Problem, Sent, read_body};
 use super::shared::{App, Shared, off_thread};
 use crate::attachment::Attachment;
-use crate::images::MAX_IMAGE_BYTES;
-use crate::queue::{MAX_QUEUED, NotQueued, RigQueue};
+use crate::images::{Images, MAX_IMAGE_BYTES};
+use crate::queue::{NotQueued, RigQueue, RigStatus};
 
 const MAX_RECORD_SECONDS: f64 = 86_400.0;
 const LEASE_CHECK: Duration = Duration::from_millis(50);
@@ -41,9 +44,9 @@ struct Route {
     kind: &'static str,
     path: &'static str,
     operation: &'static str,
-    parse: fn(&[u8]) -> Result<Job, Problem>,
-    /// The name of its body's schema, and all schemas that it needs.
-    schemas: fn() -> (String, Map<String, Value>),
+    parse: fn(&[u8]) -> Result<Job, JsonRejection>,
+    /// The schema of its body, and then those that this refers to, each with its name.
+    schemas: fn() -> Vec<(String, RefOr<Schema>)>,
 }
 
 const fn route<K: Into<Job> + DeserializeOwned + ToSchema>(
@@ -51,24 +54,13 @@ const fn route<K: Into<Job> + DeserializeOwned + ToSchema>(
     path: &'static str,
     operation: &'static str,
 ) -> Route {
-    Route {
-        kind,
-        path,
-        operation,
-        parse: |body| {
-            Json::<K>::from_bytes(body)
-                .map(|Json(job)| job.into())
-                .map_err(|error| Problem::bad(error.body_text()))
-        },
-        schemas: || {
-            let mut schemas = vec![(K::name().into(), K::schema())];
-            K::schemas(&mut schemas);
-            (
-                K::name().into(),
-                schemas.into_iter().map(|(name, schema)| (name, json!(schema))).collect(),
-            )
-        },
-    }
+    let parse = |body: &[u8]| Json::<K>::from_bytes(body).map(|Json(job)| job.into());
+    let schemas = || {
+        let mut schemas = vec![(K::name().into(), K::schema())];
+        K::schemas(&mut schemas);
+        schemas
+    };
+    Route { kind, path, operation, parse, schemas }
 }
 
 pub(crate) fn route_of(job: &Job) -> &'static str {
@@ -84,12 +76,9 @@ struct How {
 
 pub(super) fn routes() -> Router<Arc<Shared>> {
     ROUTES.into_iter().fold(Router::new(), |routes, route| {
-        routes.route(
-            route.path,
-            post(move |State(shared): App, Asked(how): Asked<How>, Sent(body)| {
-                queue(shared, route, body, how)
-            }),
-        )
+        let handler =
+            move |State(shared): App, Asked(how), Sent(body)| queue(shared, route, body, how);
+        routes.route(route.path, post(handler))
     })
 }
 
@@ -97,18 +86,18 @@ pub(super) fn routes() -> Router<Arc<Shared>> {
 pub(super) fn describe(description: &mut Value) {
     let named = |name: &str| json!({ "application/json": { "schema": { "$ref": format!("#/components/schemas/{name}") } } });
     for route in ROUTES {
-        let (name, schemas) = (route.schemas)();
-        let all = &mut description["components"]["schemas"];
-        schemas.into_iter().for_each(|(name, schema)| all[name] = schema);
+        let (schemas, all) = ((route.schemas)(), &mut description["components"]["schemas"]);
+        schemas.iter().for_each(|(name, schema)| all[name] = json!(schema));
+        let name = &schemas[0].0;
         let about_rig = "The rig's name. It may be left out if there is only one.";
-        all[&name]["properties"]["rig"] =
+        all[name]["properties"]["rig"] =
             json!({ "type": ["string", "null"], "description": about_rig });
         let about_attached = "Cancel the job unless its client keeps asking for its news.";
         description["paths"][route.path]["post"] = json!({
             "operationId": route.operation,
-            "summary": description["components"]["schemas"][&name]["description"],
+            "summary": description["components"]["schemas"][name]["description"],
             "parameters": [{ "name": "attached", "in": "query", "description": about_attached, "schema": { "type": "boolean" } }],
-            "requestBody": { "required": true, "content": named(&name) },
+            "requestBody": { "required": true, "content": named(name) },
             "responses": {
                 "202": { "description": "The job is queued, and `Location` names it", "content": named("Job") },
                 "4XX": { "description": "Refused; with 429 if the rig's queue is full", "content": named("Problem") },
@@ -129,57 +118,49 @@ async fn queue(
         Some(Value::String(name)) => Some(name),
         Some(_) => return Err(Problem::bad("rig must be a rig's name")),
     };
-    let (queue, attachment) = (
-        Arc::clone(shared.queue(rig.as_deref())?),
-        how.attached.then(|| Arc::new(Attachment::new())),
-    );
+    let queue = Arc::clone(shared.queue(rig.as_deref())?);
+    let attachment = how.attached.then(|| Arc::new(Attachment::new()));
     let (rig, attached) = (Arc::clone(&queue), attachment.clone());
     let record = off_thread(move || {
-        let (mut job, status) =
-            ((route.parse)(Value::Object(body).to_string().as_bytes())?, rig.status());
-        job.kind_mut()
-            .resolve(status.device)
+        let job = (route.parse)(Value::Object(body).to_string().as_bytes());
+        let mut job = job.map_err(|error| Problem::bad(error.body_text()))?;
+        resolve(&mut job, &rig.status(), &shared.images, how)
             .map_err(|error| Problem::bad(format!("{error:#}")))?;
-        let toy_image = match &job {
-            // A recording that nobody waits for must end by itself.
-            Job::Record(record)
-                if record.seconds.map_or(!how.attached, |seconds| seconds > MAX_RECORD_SECONDS) =>
-            {
-                return Err(Problem::bad(format!(
-                    "seconds must be over 0, and at most {MAX_RECORD_SECONDS}"
-                )));
-            }
-            Job::Test(kinds::Test { toy_image: Some(_), .. }) if !status.simulated => {
-                return Err(Problem::bad("toy_image runs in the emulator, and this rig is real"));
-            }
-            Job::Test(kinds::Test { toy_image: Some(name), .. }) => {
-                Some(shared.images.get(name).ok_or_else(|| {
-                    Problem::bad("no such toy_image; upload it to /api/images first")
-                })?)
-            }
-            _ => None,
-        };
-        rig.submit(job, toy_image, attached).map_err(|refusal| match refusal {
-            NotQueued::Full => Problem::new(
-                StatusCode::TOO_MANY_REQUESTS,
-                format!("rig {} has {MAX_QUEUED} jobs waiting; wait, or cancel some", rig.name),
-            ),
-            NotQueued::Closing => {
-                Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the daemon is shutting down")
-            }
-            NotQueued::Unstored(why) => Problem::new(StatusCode::SERVICE_UNAVAILABLE, why),
+        rig.submit(job, attached).map_err(|refusal| {
+            let is_full = matches!(refusal, NotQueued::Full(_));
+            let status = if is_full {
+                StatusCode::TOO_MANY_REQUESTS
+            } else {
+                StatusCode::SERVICE_UNAVAILABLE
+            };
+            Problem::new(status, refusal.to_string())
         })
-    })
-    .await?;
+    });
+    let record = record.await?;
     if let Some(attachment) = attachment {
         tokio::spawn(end_with_client(queue, record.id, attachment));
     }
-    Ok((
-        StatusCode::ACCEPTED,
-        [(header::LOCATION, format!("/api/jobs/{}", record.id))],
-        Json(record),
-    )
-        .into_response())
+    let location = [(header::LOCATION, format!("/api/jobs/{}", record.id))];
+    Ok((StatusCode::ACCEPTED, location, Json(record)).into_response())
+}
+
+/// Resolves a job for a rig that others wait for too.
+fn resolve(job: &mut Job, rig: &RigStatus, images: &Images, how: How) -> anyhow::Result<()> {
+    job.kind_mut().resolve(rig.device)?;
+    match job {
+        // A recording that nobody waits for must end by itself.
+        Job::Record(record) => ensure!(
+            record.seconds.map_or(how.attached, |seconds| seconds <= MAX_RECORD_SECONDS),
+            "seconds must be over 0, and at most {MAX_RECORD_SECONDS}"
+        ),
+        Job::Test(kinds::Test { toy_image: Some(name), upload, .. }) => {
+            ensure!(rig.simulated, "toy_image runs in the emulator, and this rig is real");
+            let missing = "no such toy_image; upload it to /api/images first";
+            *upload = Some(images.get(name).context(missing)?);
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 async fn end_with_client(queue: Arc<RigQueue>, id: u64, attachment: Arc<Attachment>) {
@@ -203,12 +184,7 @@ pub(super) async fn upload_image(
 ) -> Result<Json<Value>, Problem> {
     let _turn = shared.heavy_work.clone().lock_owned().await;
     let file = read_body(request, MAX_IMAGE_BYTES).await?;
-    off_thread(move || {
-        let sha256 = shared
-            .images
-            .add(file.into())
-            .map_err(|why| Problem::bad(format!("cannot use the image: {why}")))?;
-        Ok(Json(json!({ "sha256": sha256 })))
-    })
-    .await
+    let refusal = |why| Problem::bad(format!("cannot use the image: {why}"));
+    let sha256 = off_thread(move || shared.images.add(file.into()).map_err(refusal)).await?;
+    Ok(Json(json!({ "sha256": sha256 })))
 }

@@ -3,7 +3,6 @@
 use std::io;
 use std::time::Duration;
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::{Response, Uri};
@@ -72,29 +71,20 @@ impl Client {
 
     /// Fetches a JSON value.
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, ClientError> {
-        let request = self.prepare(self.agent.get(self.url_of(path)));
-        self.parse(self.body(request.config().timeout_global(Some(ANSWER_TIMEOUT)).build().call())?)
+        self.parse(
+            self.body(self.prepare(self.agent.get(self.url_of(path)), ANSWER_TIMEOUT).call())?,
+        )
     }
 
     /// Sends a JSON value, and returns the answer.
-    pub fn post<T: DeserializeOwned>(
-        &self,
-        path: &str,
-        body: &impl Serialize,
-    ) -> Result<T, ClientError> {
-        let body = serde_json::to_vec(body).map_err(|error| self.unreachable(error))?;
-        let request = self.prepare(self.agent.post(self.url_of(path)));
-        let request = request.config().timeout_global(Some(ANSWER_TIMEOUT)).build();
-        self.parse(self.body(request.content_type("application/json").send(&body[..]))?)
+    pub fn post<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T, ClientError> {
+        let request = self.prepare(self.agent.post(self.url_of(path)), ANSWER_TIMEOUT);
+        self.parse(self.body(request.content_type("application/json").send(body.to_string()))?)
     }
 
     /// Sends a file.
     pub fn upload(&self, path: &str, file: &[u8]) -> Result<(), ClientError> {
-        let request = self
-            .prepare(self.agent.post(self.url_of(path)))
-            .config()
-            .timeout_global(Some(TRANSFER_TIMEOUT))
-            .build();
+        let request = self.prepare(self.agent.post(self.url_of(path)), TRANSFER_TIMEOUT);
         self.body(request.content_type("application/octet-stream").send(file)).map(drop)
     }
 
@@ -105,16 +95,13 @@ impl Client {
 
     /// The body of an answer, as it comes.
     pub fn open(&self, path: &str) -> Result<impl io::Read + Send + use<>, ClientError> {
-        let request = self.prepare(self.agent.get(self.url_of(path)));
-        let request = request
-            .config()
-            .timeout_recv_response(Some(ANSWER_TIMEOUT))
-            .timeout_global(Some(TRANSFER_TIMEOUT))
-            .build();
+        let request = self.prepare(self.agent.get(self.url_of(path)), TRANSFER_TIMEOUT);
+        let request = request.config().timeout_recv_response(Some(ANSWER_TIMEOUT)).build();
         Ok(self.body(request.call())?.into_reader())
     }
 
-    fn prepare<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
+    fn prepare<B>(&self, request: RequestBuilder<B>, timeout: Duration) -> RequestBuilder<B> {
+        let request = request.config().timeout_global(Some(timeout)).build();
         match &self.token {
             Some(token) => request.header("authorization", token.bearer()),
             None => request,

@@ -3,10 +3,10 @@
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use lumirig_host::link::Interrupt;
 use lumirig_host::person::{Answer, Person, Request};
-use lumirig_jobs::{Ending, Job, NamedImage, Outcome, Runner, Surroundings, Update};
+use lumirig_jobs::{BoardSpec, Ending, Job, Outcome, Runner, Surroundings, TargetSpec, Update};
 use lumirig_trace::{Destination, create_new};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -23,8 +23,8 @@ pub struct Remote {
     pub client: Client,
     /// The rig's name, if it has several.
     pub rig: Option<String>,
-    /// The image that a test's `toy_image` names, to be uploaded.
-    pub toy_image: Option<NamedImage>,
+    /// What the user has said of the target. A daemon's rig is set up already, so most is refused.
+    pub spec: TargetSpec,
     /// Is told once if the job has to wait for others.
     pub on_waiting: fn(&JobRecord),
 }
@@ -32,34 +32,39 @@ pub struct Remote {
 impl Runner for Remote {
     fn run(
         &mut self,
-        job: Job,
+        mut job: Job,
         interrupt: &Interrupt,
         surroundings: Surroundings,
     ) -> anyhow::Result<Outcome> {
         let Surroundings { destination, person, listener, .. } = surroundings;
-        let mut body = json!(job);
-        body.as_object_mut().and_then(|fields| fields.remove("kind"));
-        body["rig"] = json!(self.rig);
+        let TargetSpec {
+            board: BoardSpec { size, colours, diagonal, .. },
+            toy_serial,
+            simulator,
+            ..
+        } = &self.spec;
+        ensure!(
+            size.is_none() && colours.is_none() && diagonal.is_none(),
+            "--size, --colours and --pattern set up a simulator; give them to lumirig serve, and leave them out with --daemon"
+        );
+        ensure!(
+            toy_serial.is_none(),
+            "--toy-serial is a port of the daemon's machine; give it to lumirig serve"
+        );
+        ensure!(
+            simulator.images.toy.is_none() || matches!(job, Job::Test(_)),
+            "only lumirig test takes --toy-image with --daemon; give it to lumirig serve"
+        );
+        job.kind_mut().agree_with(&mut self.spec.clone())?;
         // A file that cannot take the trace is refused now, and not once the job is done.
-        let file = if let Destination::Named(path) = destination {
-            Some((create_new(&path)?, path))
-        } else {
-            None
+        let file = match destination {
+            Destination::Named(path) => Some((create_new(&path)?, path)),
+            _ => None,
         };
-        let queued = (self
-            .toy_image
-            .iter()
-            .try_for_each(|it| self.client.upload("/api/images", it.image.file())))
-        .and_then(|()| {
-            self.client.post::<JobRecord>(&format!("{}?attached=true", route_of(&job)), &body)
-        });
-        let record = queued.and_then(|queued| self.follow(queued.id, interrupt, person, listener));
-        let route = record
-            .as_ref()
-            .ok()
-            .filter(|record| record.trace.is_some())
-            .map(|record| format!("/api/jobs/{}/trace", record.id));
-        let trace = match (route, file) {
+        let record =
+            self.queue(&job).and_then(|it| self.follow(it.id, interrupt, person, listener));
+        let traced = record.as_ref().ok().filter(|record| record.trace.is_some());
+        let trace = match (traced.map(|record| format!("/api/jobs/{}/trace", record.id)), file) {
             (Some(route), Some((mut file, path))) => {
                 std::io::copy(&mut self.client.open(&route)?, &mut file)
                     .with_context(|| format!("cannot copy the trace to {}", path.display()))?;
@@ -71,18 +76,27 @@ impl Runner for Remote {
             (route, _) => route.map(|route| self.client.url_of(&route)),
         };
         let JobRecord { id, state, ending, summary, error, result, .. } = record?;
-        let mut result = result.unwrap_or_else(|| json!({}));
+        let mut result = result.unwrap_or_default();
         result["job"] = id.into();
-        let ending = ending.unwrap_or(if state == JobState::Cancelled {
-            Ending::Cancelled
-        } else {
-            Ending::Fault
-        });
+        // A job that the rig never took up, or that outlasted its daemon, has only its state.
+        let unfinished =
+            if state == JobState::Cancelled { Ending::Cancelled } else { Ending::Fault };
+        let ending = ending.unwrap_or(unfinished);
         Ok(Outcome { ending, summary, error, result, trace })
     }
 }
 
 impl Remote {
+    fn queue(&self, job: &Job) -> Result<JobRecord, ClientError> {
+        if let Some(image) = &self.spec.simulator.images.toy {
+            self.client.upload("/api/images", image.file())?;
+        }
+        let mut body = json!(job);
+        body.as_object_mut().and_then(|fields| fields.remove("kind"));
+        body["rig"] = json!(self.rig);
+        self.client.post(&format!("{}?attached=true", route_of(job)), &body)
+    }
+
     fn follow(
         &self,
         id: u64,
@@ -111,10 +125,7 @@ impl Remote {
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(news) => {
                     let News { job, events, asks, is_behind_others } = news?;
-                    events
-                        .iter()
-                        .filter_map(|event| Update::deserialize(event).ok())
-                        .for_each(|update| listener(&update));
+                    events.iter().flat_map(Update::deserialize).for_each(|it| listener(&it));
                     if is_behind_others && !std::mem::replace(&mut was_told, true) {
                         (self.on_waiting)(&job);
                     }

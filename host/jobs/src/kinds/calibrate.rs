@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context as _, bail, ensure};
+use anyhow::{bail, ensure};
 use lumirig_host::workshop::{Measured, calibrate};
 use lumirig_kinematics::RigConfig;
 use lumirig_protocol::DeviceKind;
@@ -15,15 +15,19 @@ use utoipa::ToSchema;
 use crate::context::{Context, Kind, needs_luminations};
 use crate::files;
 use crate::outcome::{Ending, Outcome};
-use crate::target::{MAX_CONFIG_BYTES, Target};
+use crate::target::{MAX_CONFIG_BYTES, Target, TargetSpec};
+
+const NOT_SAVED: &str = "Not saved, because the rig is simulated. It holds until this lumirig ends; to keep it, give --config a file of its own";
 
 /// Measure a Luminations and its mounting, for the jobs that follow.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Calibrate {
     /// Give what was measured, and neither apply nor save it.
+    #[arg(long)]
     pub dry_run: bool,
     /// Save it even in the place of another rig's calibration.
+    #[arg(long)]
     pub replace: bool,
 }
 
@@ -37,18 +41,24 @@ impl Kind for Calibrate {
         needs_luminations("calibration is", device)
     }
 
+    fn agree_with(&mut self, spec: &mut TargetSpec) -> anyhow::Result<()> {
+        spec.saves_simulated = true;
+        Ok(())
+    }
+
     fn admit(&self, target: &Target) -> anyhow::Result<()> {
-        match target.spec.calibration_file().filter(|_| !self.dry_run) {
-            Some(path) if path == "-" => bail!("--config must be a file, to be saved into"),
-            Some(path) if target.simulation().is_some() && takes_simulated(target, path) => {
-                self.check_owner(&target.build.config.calibration, None, path)
-            }
-            _ => Ok(()),
+        let Some(path) = target.spec.calibration_file().filter(|_| !self.dry_run) else {
+            return Ok(());
+        };
+        ensure!(path != "-", "--config must be a file, to be saved into");
+        if target.simulation().is_some() && takes_simulated(target, path) {
+            self.check_owner(&target.build.config.calibration, None, path)?;
         }
+        Ok(())
     }
 
     fn run(&self, context: &mut Context) -> Outcome {
-        context.session(calibrate).map_or_else(Outcome::from, |measured| {
+        context.rig.session(calibrate).map_or_else(Outcome::from, |measured| {
             let mut outcome = Outcome::answer(true, "Measured, and not saved", measured);
             outcome.result["saved"] = Value::Null;
             outcome
@@ -56,55 +66,39 @@ impl Kind for Calibrate {
     }
 
     fn keep(&self, target: &mut Target, mut outcome: Outcome) -> Outcome {
-        let Some(measured) = Measured::deserialize(&outcome.result).ok().filter(|_| !self.dry_run)
-        else {
+        let (Ok(measured), false) = (Measured::deserialize(&outcome.result), self.dry_run) else {
             return outcome;
         };
-        match self.save(&measured, target) {
-            Ok(Some(path)) => {
-                (outcome.summary, outcome.result["saved"]) =
-                    (Some(format!("Saved in {path}")), path.into())
-            }
-            Ok(None) => {
-                outcome.summary = Some(
-                    "Not saved, because the rig is simulated. It holds until this lumirig ends; to keep it, give --config a file of its own"
-                        .into(),
-                )
-            }
-            Err(error) => outcome = outcome.ended(Ending::Refused, format!("{error:#}")),
+        if let Ok(build) = measured.applied_to(&target.build.config) {
+            target.build = build;
         }
-        target.build =
-            measured.applied_to(&target.build.config).unwrap_or_else(|_| target.build.clone());
+        let board = measured.calibration.board.as_deref().filter(|serial| !is_simulated(serial));
+        let path = target.spec.calibration_file();
+        let Some(path) = path.filter(|path| board.is_some() || takes_simulated(target, path))
+        else {
+            return Outcome { summary: Some(NOT_SAVED.into()), ..outcome };
+        };
+        let name = path.display().to_string();
+        if let Err(error) = self.save(&measured, board, path) {
+            return outcome.ended(Ending::Refused, format!("cannot save into {name}: {error:#}"));
+        }
+        (outcome.summary, outcome.result["saved"]) =
+            (Some(format!("Saved in {name}")), name.into());
         outcome
     }
 }
 
 impl Calibrate {
-    fn save(&self, measured: &Measured, target: &Target) -> anyhow::Result<Option<String>> {
-        let board = measured.calibration.board.as_deref().filter(|serial| !is_simulated(serial));
-        let Some(path) = target
-            .spec
-            .calibration_file()
-            .filter(|path| board.is_some() || takes_simulated(target, path))
-        else {
-            return Ok(None);
-        };
-        let saved = (|| {
-            let old = if path.exists() {
-                files::read_text(path, MAX_CONFIG_BYTES)?
-            } else {
-                String::new()
-            };
-            let before = RigConfig::from_toml(&old)?.calibration;
-            self.check_owner(&before, board, path)?;
-            if before != ToyProfile::default() && before.board.is_none() {
-                // It does not say whose it is, so it may be another rig's.
-                files::replace(&path.with_added_extension("old"), old.as_bytes())?;
-            }
-            anyhow::Ok(files::replace(path, measured.written_into(&old)?.as_bytes())?)
-        })();
-        saved.with_context(|| format!("cannot save into {}", path.display()))?;
-        Ok(Some(path.display().to_string()))
+    fn save(&self, measured: &Measured, board: Option<&str>, path: &Path) -> anyhow::Result<()> {
+        let old = path.exists().then(|| files::read_text(path, MAX_CONFIG_BYTES));
+        let old = old.transpose()?.unwrap_or_default();
+        let before = RigConfig::from_toml(&old)?.calibration;
+        self.check_owner(&before, board, path)?;
+        if before != ToyProfile::default() && before.board.is_none() {
+            // It does not say whose it is, so it may be another rig's.
+            files::replace(&path.with_added_extension("old"), old.as_bytes())?;
+        }
+        Ok(files::replace(path, measured.written_into(&old)?.as_bytes())?)
     }
 
     /// A real rig's calibration gives way only to that of the same rig. `board` is the serial

@@ -46,7 +46,10 @@ impl Kind for Deal {
     fn run(&self, context: &mut Context) -> Outcome {
         let Ok(Some(plan)) = self.way_to_state() else {
             let level = self.level().unwrap_or(Level::ONE);
-            return context.session(|session| deal(session, level)).unwrap_or_else(Outcome::from);
+            return context
+                .rig
+                .session(|session| deal(session, level))
+                .unwrap_or_else(Outcome::from);
         };
         match lumirig_suite::run(&plan, &mut context.rig, &Options::default(), &mut |_| {}) {
             Ok(report) if report.passed == 1 => Look {}.run(context),

@@ -8,20 +8,24 @@ use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::context::{Context, Kind, needs_luminations};
+use crate::flags::one_of;
 use crate::outcome::{Ending, Outcome};
 
 const WATCH_SECONDS: f64 = 5.0;
 const MAX_WATCH_SECONDS: f64 = 3600.0;
 
 /// Check a build of the rig, or the parts that it has so far.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Doctor {
     /// How far the build has come: `pico`, `multiplexer`, `sensor`, `sensors`, `accelerometer`,
     /// `motor` or `motors`. Without it, the whole rig is checked, with its toy.
+    #[arg(long, ignore_case = true, value_parser = one_of(BuildStage::ALL))]
+    #[arg(help = "Check only the parts up to this stage of the build, and show their readings")]
     #[schema(value_type = Option<String>)]
     pub stage: Option<BuildStage>,
     /// For how long a stage shows its readings; 5 by default.
+    #[arg(long, requires = "stage")]
     pub seconds: Option<f64>,
 }
 
@@ -41,23 +45,21 @@ impl Kind for Doctor {
 
     fn run(&self, context: &mut Context) -> Outcome {
         let watch_us = (self.seconds.unwrap_or(WATCH_SECONDS) * 1e6) as u64;
-        let Diagnosis { checks, findings } = context.session(|session| match self.stage {
+        let Diagnosis { checks, findings } = context.rig.session(|session| match self.stage {
             Some(stage) => check_stage(session, stage, watch_us),
             None => doctor(session),
         });
+        let result = json!({ "healthy": findings.is_empty(), "checks": checks });
+        let Some(first) = findings.first() else {
+            return Outcome::answer(true, "All is well", result);
+        };
         let failed = checks.iter().filter(|check| check.verdict == Verdict::Failed);
-        let failed = failed.map(|check| &*check.name).collect::<Vec<_>>().join(", ");
-        let outcome = Outcome::answer(
-            true,
-            "All is well",
-            json!({ "healthy": findings.is_empty(), "checks": checks }),
-        );
-        let Some(first) = findings.first() else { return outcome };
-        let interruption = findings
-            .iter()
-            .find_map(|it| if let Finding::Rig(fault) = it { Some(fault.clone()) } else { None });
-        let outcome =
-            Outcome { summary: None, ..outcome }.ended(Ending::Fault, first).unless(interruption);
-        Outcome { error: Some(format!("failed ({failed}): {first}")), ..outcome }
+        let failed = Vec::from_iter(failed.map(|check| &*check.name)).join(", ");
+        let ending = findings.iter().find_map(|finding| match finding {
+            Finding::Rig(fault) => Some(Ending::from(fault)),
+            _ => None,
+        });
+        Outcome { result, ..Outcome::default() }
+            .ended(ending.unwrap_or(Ending::Fault), format!("failed ({failed}): {first}"))
     }
 }

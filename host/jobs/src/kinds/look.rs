@@ -29,7 +29,7 @@ impl Kind for Look {
     }
 
     fn run(&self, context: &mut Context) -> Outcome {
-        let looked = context.session(|session| {
+        let looked = context.rig.session(|session| {
             if is_playable(session.link().connect()?.device) {
                 let (board, summary) = player::read(session.link())?;
                 session.emit(&Event::BoardChanged { board: board.clone() });

@@ -36,7 +36,7 @@ impl Kind for Tilt {
 
     fn run(&self, context: &mut Context) -> Outcome {
         let corner = self.corner().unwrap_or(Corner::ONE);
-        context.session(|session| {
+        context.rig.session(|session| {
             let raised = session.persist(|session| raise(session, corner));
             if raised.as_ref().is_err_and(|error| !error.is_of_the_link()) {
                 session.link().brake_quietly();
@@ -195,6 +195,7 @@ impl Kind for Move {
         match self.step() {
             None => Tilt { corner: self.tilt.unwrap_or(0) }.run(context),
             Some(step) => context
+                .rig
                 .session(|session| play_on_board(session, step))
                 .unwrap_or_else(Outcome::from),
         }

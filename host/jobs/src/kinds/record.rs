@@ -20,10 +20,11 @@ const GONE_US: u64 = 20_000_000;
 const SETTLING_S: f64 = 0.3;
 
 /// Switch the motors off, and record a person who plays a Luminations by hand.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, clap::Args, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Record {
     /// For how long; on a daemon, a day at most. Cancelling the job ends it sooner, as a success.
+    #[arg(long, help = "Stop after this much of the rig's time [default: at Ctrl-C]")]
     #[schema(exclusive_minimum = 0)]
     pub seconds: Option<f64>,
 }
@@ -45,7 +46,7 @@ impl Kind for Record {
     fn run(&self, context: &mut Context) -> Outcome {
         let mut watcher =
             Watcher { duration_us: self.seconds.map(|it| (it * 1e6) as u64), ..Watcher::default() };
-        let fault = context.session(|session| {
+        let fault = context.rig.session(|session| {
             loop {
                 match watcher.follow(session) {
                     Ok(()) | Err(RigError::Cancelled) => break None,

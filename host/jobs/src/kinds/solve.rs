@@ -1,6 +1,6 @@
 //! The job that solves the puzzle.
 
-use anyhow::{Context as _, anyhow, ensure};
+use anyhow::{Context as _, ensure};
 use lumirig_host::pilot::{Goal, Plan, Style};
 use lumirig_host::{AnyGame, play_any};
 use lumirig_protocol::DeviceKind;
@@ -12,25 +12,31 @@ use utoipa::ToSchema;
 
 use crate::context::{Context, Kind, needs_luminations};
 use crate::outcome::{Outcome, counted};
-use crate::target::Target;
+use crate::target::{Target, TargetSpec};
 
 /// Solve the puzzle.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Solve {
     /// The puzzle to insist on: `luminations`, `alien-tiles`, `lights-on` or `saturn`.
+    #[arg(skip)]
     #[schema(value_type = Option<String>)]
     pub device: Option<DeviceKind>,
-    /// For Luminations: 1 to 5, or `"all"`, the default.
+    /// For Luminations: 1 to 5, or all, the default. Level 5 is reached by winning level 4.
+    #[arg(long)]
     #[schema(example = 1)]
     pub level: Option<Value>,
-    /// For a simulated Luminations: the exact state that it first scrambles to, like `2:1410`.
+    /// For a simulated Luminations: the exact state that it first scrambles to, like 2:1410.
+    #[arg(long, value_name = "EXACT", conflicts_with_all = ["port", "wild"])]
     pub start: Option<String>,
     /// Finish the game that the device is in, without switching it off.
+    #[arg(long)]
     pub take_over: bool,
     /// For Luminations: stop after every move until all four lights are certain.
+    #[arg(long)]
     pub stop_and_look: bool,
     /// For the other puzzles: pause before each move, so that a person can follow the game.
+    #[arg(skip)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub slowly: bool,
 }
@@ -47,12 +53,10 @@ pub struct Solved {
 
 impl Solve {
     fn level(&self) -> anyhow::Result<Option<Level>> {
-        let word = self
-            .level
-            .as_ref()
-            .map(|level| level.as_str().map_or(level.to_string(), str::to_owned));
-        let level = word.filter(|word| !word.eq_ignore_ascii_case("all")).map(|word| word.parse());
-        level.transpose().map_err(|_| anyhow!("level must be 1 to 5, or \"all\""))
+        let Some(level) = &self.level else { return Ok(None) };
+        let word = level.as_str().map_or(level.to_string(), str::to_lowercase);
+        let level = (word != "all").then(|| word.parse()).transpose();
+        level.ok().context("level must be from 1 to 5, or all")
     }
 
     fn start(&self) -> anyhow::Result<Option<Exact>> {
@@ -109,6 +113,11 @@ impl Kind for Solve {
         Ok(())
     }
 
+    fn agree_with(&mut self, spec: &mut TargetSpec) -> anyhow::Result<()> {
+        self.device = self.device.or(spec.board.device);
+        Ok(())
+    }
+
     fn shapes_simulation(&self) -> bool {
         self.start.is_some()
     }
@@ -133,7 +142,7 @@ impl Kind for Solve {
             (false, true) => Style::Watched,
             (false, false) => Style::Flowing,
         };
-        let run = context.session(|session| play_any(session, self.device, plan, style));
+        let run = context.rig.session(|session| play_any(session, self.device, plan, style));
         let ((moves, seconds), last) = (AnyGame::effort(&run.games), run.games.last());
         let effort = format!("{} and {seconds:.1} s", counted(moves, "move"));
         let summary = match run.games.len() {
@@ -142,10 +151,8 @@ impl Kind for Solve {
             _ if run.fault.is_some() => None,
             _ => last.and_then(AnyGame::reason).map(|reason| format!("Not won: {reason}")),
         };
-        Outcome {
-            summary,
-            ..Outcome::answer(run.solved, "", Solved { solved: run.solved, games: run.games })
-        }
-        .unless(run.fault)
+        let outcome =
+            Outcome::answer(run.solved, "", Solved { solved: run.solved, games: run.games });
+        Outcome { summary, ..outcome }.unless(run.fault)
     }
 }

@@ -3,48 +3,69 @@
 use anyhow::{Context as _, ensure};
 use lumirig_host::RigError;
 use lumirig_protocol::DeviceKind;
+use lumirig_sim::uf2::Image;
 use lumirig_sim::{Simulation, Wiring, WiringError};
 use lumirig_suite::{
     ImageName, Options, Progress, Report, Selection, Shard, Suite, TargetKind, TestPlan, Verdict,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::context::{Context, Kind};
 use crate::outcome::{Ending, Outcome};
-use crate::target::{TargetInfo, check_fault, fresh_seed};
+use crate::target::{TargetInfo, TargetSpec, check_fault, fresh_seed, image_name};
 
 /// Run test suites.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Test {
     /// Without any, the built-in suite.
+    #[arg(skip)]
     pub suites: Vec<SuiteFile>,
     /// The puzzle to insist on.
+    #[arg(skip)]
     #[schema(value_type = Option<String>)]
     pub device: Option<DeviceKind>,
-    /// Run only cases whose "suite: name" contains one of these.
+    /// Run only cases whose "suite: name" contains this; may be given several times.
+    #[arg(long = "filter", short = 'k', value_name = "TEXT")]
     pub filters: Vec<String>,
-    /// Run only cases with one of these tags.
+    /// Run only cases with this tag; may be given several times.
+    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
     pub tags: Vec<String>,
-    /// Leave out cases with any of these tags.
+    /// Leave out cases with this tag; may be given several times.
+    #[arg(long = "skip-tag", value_name = "TAG", value_delimiter = ',')]
     pub skip_tags: Vec<String>,
-    /// Run only part I of N, written `I/N`.
+    /// Run only part I of N, written I/N.
+    #[arg(long, value_name = "I/N")]
     #[schema(value_type = Option<String>)]
     pub shard: Option<Shard>,
     /// Decides the generated tests; a new one by default.
+    #[arg(id = "test_seed", long = "test-seed", value_name = "SEED", conflicts_with = "seed")]
+    #[arg(
+        help = "Decides the generated tests, on a real rig too [default: the simulator's seed, or a new one]"
+    )]
     pub seed: Option<u64>,
     /// Stop at the first case that does not pass.
+    #[arg(long)]
     pub fail_fast: bool,
     /// Neither cut failures down, nor look for their causes.
+    #[arg(long)]
     pub no_shrink: bool,
     /// Failures of an earlier run. Each is tried again, if its case now passes.
+    #[arg(skip)]
     pub earlier_causes: Vec<EarlierCause>,
     /// For a daemon's simulated rig: the `file` and `sha256` of a toy image that has been uploaded.
+    #[arg(skip)]
     #[schema(value_type = Option<Object>)]
     pub toy_image: Option<ImageName>,
     /// The text of that image's wiring file.
+    #[arg(skip)]
     pub toy_wiring: Option<String>,
+    /// That image itself, which travels beside the job.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub upload: Option<Image>,
 }
 
 /// A suite, sent whole.
@@ -70,13 +91,9 @@ pub struct EarlierCause {
 impl Test {
     /// The cases that are chosen.
     pub fn plan(&self) -> anyhow::Result<TestPlan> {
-        let Self { filters, tags, skip_tags, shard, .. } = self;
-        let selection = Selection {
-            filters: filters.clone(),
-            tags: tags.clone(),
-            skip_tags: skip_tags.clone(),
-            shard: *shard,
-        };
+        let (filters, tags, skip_tags) =
+            (self.filters.clone(), self.tags.clone(), self.skip_tags.clone());
+        let selection = Selection { filters, tags, skip_tags, shard: self.shard };
         let suites =
             self.suites.iter().map(|suite| Suite::parse(&suite.file, &suite.text, check_fault));
         let mut plan = TestPlan::new(suites.collect::<Result<_, _>>()?, &selection, check_fault)?;
@@ -106,6 +123,17 @@ impl Kind for Test {
         self.plan().map(drop)
     }
 
+    fn agree_with(&mut self, spec: &mut TargetSpec) -> anyhow::Result<()> {
+        let (simulator, board) = (&mut spec.simulator, &mut spec.board);
+        simulator.seed = self.seed.or(simulator.seed);
+        self.upload.clone_from(&simulator.images.toy);
+        self.toy_image = self.upload.as_ref().map(image_name);
+        self.toy_wiring.clone_from(&simulator.wiring_text);
+        self.device = self.device.or(board.device);
+        board.device = self.device.or(spec.port.is_none().then_some(self.plan()?.device()));
+        Ok(())
+    }
+
     fn shapes_simulation(&self) -> bool {
         true
     }
@@ -114,8 +142,8 @@ impl Kind for Test {
     fn shape(&self, simulation: &mut Simulation) {
         simulation.setup.unknowns.toy = Default::default();
         // An uploaded image is never wired like the one that the daemon's rig was started with.
-        if let (Some(_), Ok(wiring)) = (&self.toy_image, self.wiring()) {
-            simulation.images.wiring = wiring;
+        if let (Some(image), Ok(wiring)) = (&self.upload, self.wiring()) {
+            (simulation.images.toy, simulation.images.wiring) = (Some(image.clone()), wiring);
         }
     }
 
@@ -124,31 +152,22 @@ impl Kind for Test {
             Ok(plan) => plan,
             Err(error) => return Outcome::default().ended(Ending::Refused, error),
         };
-        let options = Options {
-            seed: self.seed.unwrap_or(0),
-            fail_fast: self.fail_fast,
-            shrink: !self.no_shrink,
-        };
-        let ran = lumirig_suite::run(&plan, &mut context.rig, &options, &mut |progress| {
-            if let Progress::Ended(case) = progress
+        let (seed, Context { rig, info, verdict, progress }) = (self.seed.unwrap_or(0), context);
+        let options = Options { seed, fail_fast: self.fail_fast, shrink: !self.no_shrink };
+        let ran = lumirig_suite::run(&plan, rig, &options, &mut |news| {
+            if let Progress::Ended(case) = news
                 && case.verdict != Verdict::Skipped
             {
-                (context.verdict)(
-                    &case.title(),
-                    case.verdict == Verdict::Passed,
-                    case.message.as_deref().unwrap_or_default(),
-                );
+                let detail = case.message.as_deref().unwrap_or_default();
+                verdict(&case.title(), case.verdict == Verdict::Passed, detail);
             }
-            (context.progress)(progress);
+            progress(news);
         });
         match ran {
-            Ok(report) => Self::judged(Self::described(report, context.info)),
+            Ok(report) => Self::judged(&Self::described(report, info)),
             Err(fault) => {
-                let report = Self::described(
-                    Report::unfinished(options.seed, &fault.to_string()),
-                    context.info,
-                );
-                Outcome { summary: None, ..Outcome::answer(false, "", report) }.unless(Some(fault))
+                let report = Self::described(Report::unfinished(seed, &fault.to_string()), info);
+                Outcome { result: json!(report), ..fault.into() }
             }
         }
     }
@@ -158,42 +177,65 @@ impl Test {
     /// Says in a report what the cases ran on.
     pub fn described(mut report: Report, target: &TargetInfo) -> Report {
         (report.image, report.toy_image) = (target.image.clone(), target.toy_image.clone());
-        report.target = match () {
-            () if target.image.is_some() || target.toy_image.is_some() => {
-                Some(TargetKind::Emulated)
-            }
-            () if target.seed.is_some() => Some(TargetKind::Simulated),
+        report.target = match (target.image.as_ref().or(target.toy_image.as_ref()), target.seed) {
+            (Some(_), _) => Some(TargetKind::Emulated),
+            (None, Some(_)) => Some(TargetKind::Simulated),
             // A simulator behind a port is known by its serial number.
-            () => (!report.serial.is_empty()).then(|| report.target_kind()),
+            (None, None) => (!report.serial.is_empty()).then(|| report.target_kind()),
         };
         report
     }
 
     /// What a report comes to. Wrong firmware is the answer even if the rig had trouble elsewhere.
-    pub fn judged(report: Report) -> Outcome {
-        let outcome = Outcome::answer(
-            report.failed == 0 && report.strict_complaints().is_empty(),
-            report.summary(),
-            &report,
-        );
+    fn judged(report: &Report) -> Outcome {
+        let is_yes = report.failed == 0 && report.strict_complaints().is_empty();
+        let outcome = Outcome::answer(is_yes, report.summary(), report);
         let mut interruptions = [RigError::Cancelled, RigError::EmergencyStop].into_iter();
-        match (
-            interruptions.find(|fault| report.stopped == Some(fault.to_string())),
-            report.why_undecided(),
-        ) {
-            (Some(fault), _) => Outcome {
-                summary: Some(format!(
-                    "Cancelled after {} passed, {} failed",
-                    report.passed, report.failed
-                )),
-                ..outcome
+        let fault = interruptions.find(|fault| report.stopped == Some(fault.to_string()));
+        let Report { passed, failed, .. } = report;
+        match report.why_undecided() {
+            _ if fault.is_some() => {
+                let summary = Some(format!("Cancelled after {passed} passed, {failed} failed"));
+                Outcome { summary, ..outcome }.unless(fault)
             }
-            .unless(Some(fault)),
-            _ if report.failed > 0 => outcome,
-            (_, Some(why)) => {
+            _ if *failed > 0 => outcome,
+            Some(why) => {
                 outcome.ended(Ending::Fault, format!("the rig could not judge every case: {why}"))
             }
-            _ => outcome.ended_by(Ending::Refused, report.require_execution().err()),
+            None => outcome.ended_by(Ending::Refused, report.require_execution().err()),
         }
+    }
+
+    /// The report of a run. One that never came to a report gets the verdicts `so_far`. It says what
+    /// went wrong around the cases too, such as a trace that was not written.
+    pub fn report_of(run: &Outcome, so_far: &Report) -> Report {
+        let report = Report::deserialize(&run.result);
+        let mut report =
+            report.unwrap_or_else(|_| Report { stopped: run.error.clone(), ..so_far.clone() });
+        if report.why_undecided().is_none() && report.require_execution().is_ok() {
+            report.stopped.clone_from(&run.error);
+        }
+        Report { trace: run.trace.clone(), ..report }
+    }
+
+    /// What `report` comes to, which was made from the reports of these `runs`.
+    pub fn concluded(report: &Report, runs: &[Outcome]) -> Outcome {
+        // A run whose cases were all skipped is refused by itself, which is no fault of the whole.
+        let own_error = |run: &Outcome| {
+            Report::deserialize(&run.result).ok().and_then(|it| Self::judged(&it).error)
+        };
+        let mishap = runs.iter().find(|run| run.error.is_some() && run.error != own_error(run));
+        let mut whole = Self::judged(report);
+        if let Some(run) = mishap.filter(|run| report.failed == 0 || run.ending != Ending::Fault) {
+            whole = whole.ended_by(run.ending, run.error.as_ref());
+        }
+        let telling = runs.iter().rfind(|run| run.ending == whole.ending).or(runs.last());
+        whole.trace = report.trace.clone().or(telling.and_then(|run| run.trace.clone()));
+        for field in ["config", "job"] {
+            telling
+                .and_then(|run| run.result.get(field))
+                .inspect(|&it| whole.result[field] = it.clone());
+        }
+        whole
     }
 }

@@ -8,8 +8,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use lumirig_host::RigError;
-use lumirig_host::link::{Interrupt, SerialWire, Wire};
+use lumirig_host::link::{Interrupt, PortSpec, SerialWire, Wire};
 use lumirig_host::session::{Build, Caution};
+use lumirig_sim::uf2::Image;
 use lumirig_sim::{BoardError, Reach, Simulation, Wiring};
 use lumirig_suite::{Console, ImageName};
 use serde::{Deserialize, Serialize};
@@ -18,9 +19,7 @@ pub(crate) use self::simulator::Attendant;
 use self::simulator::RunningSimulator;
 pub use self::simulator::check_fault;
 pub(crate) use self::spec::MAX_CONFIG_BYTES;
-pub use self::spec::{
-    BoardSpec, NamedImage, Pace, SimulatorSpec, TargetSpec, WiringFile, fresh_seed,
-};
+pub use self::spec::{BoardSpec, Pace, SimulatorSpec, TargetSpec, fresh_seed};
 use self::toy_serial::ToySerial;
 
 /// What a job is told of its target, and tells the user. Traces store it.
@@ -56,47 +55,46 @@ pub struct Target {
     /// Ends the job that is running.
     pub interrupt: Interrupt,
     pub(crate) spec: TargetSpec,
-    pub(crate) config_file: Option<PathBuf>,
+    config_file: Option<PathBuf>,
     pub(crate) simulator: Option<Rc<RunningSimulator>>,
     pub(crate) console: Option<Rc<dyn Console>>,
 }
 
 impl Target {
-    /// Reads the configuration, and starts the simulator if there is no port. `shape` has the last
-    /// word on how that is set up.
+    /// Reads the configuration, and starts the simulator if there is no port. `shape` has the last word on
+    /// how that is set up.
     pub fn open(
         spec: &TargetSpec,
         interrupt: &Interrupt,
         shape: impl FnOnce(&mut Simulation),
     ) -> anyhow::Result<Self> {
-        let (mut build, config_file) = spec.read_config()?;
-        let serial = |port| SerialWire::new(port, interrupt.clone()).map_err(RigError::from);
-        let (wire, simulator): (Box<dyn Wire>, _) = match spec.simulation(&build)? {
-            None => {
-                let wire = serial(spec.port.clone().unwrap_or(lumirig_host::link::PortSpec::Auto))?;
-                (Box::new(wire.at_baud(spec.baud)), None)
-            }
+        let (build, config_file) = spec.read_config()?;
+        let (simulator, wire): (_, Box<dyn Wire>) = match spec.simulation(&build)? {
             Some(mut simulation) => {
                 shape(&mut simulation);
-                build.config.toy.test_port &=
-                    simulation.images.wiring.as_ref().is_none_or(Wiring::has_test_port);
-                let (simulator, wire) = RunningSimulator::start(simulation, spec.pace, interrupt)?;
-                (wire, Some(simulator))
+                let (simulator, wire) =
+                    RunningSimulator::start(simulation, spec.pace(), interrupt)?;
+                (Some(simulator), wire)
+            }
+            None => {
+                let port = spec.port.clone().unwrap_or(PortSpec::Auto);
+                let wire = SerialWire::new(port, interrupt.clone()).map_err(RigError::from)?;
+                (None, Box::new(wire.at_baud(spec.baud)))
             }
         };
-        let console: Option<Rc<dyn Console>> = match (&spec.toy_serial, &simulator) {
-            (Some(port), _) => Some(Rc::new(ToySerial::new(port)?)),
-            (None, Some(simulator)) if spec.simulator.toy_image.is_some() => {
-                Some(simulator.clone())
+        let console: Option<Rc<dyn Console>> = match &spec.toy_serial {
+            Some(port) => Some(Rc::new(ToySerial::new(port)?)),
+            None => {
+                simulator.clone().filter(|it| it.simulation.images.toy.is_some()).map(|it| it as _)
             }
-            (None, _) => None,
         };
         let (caution, interrupt, spec) = (Caution::default(), interrupt.clone(), spec.clone());
+        let waits_for_port = true;
         Ok(Self {
             wire,
             build,
             caution,
-            waits_for_port: true,
+            waits_for_port,
             interrupt,
             spec,
             config_file,
@@ -107,16 +105,24 @@ impl Target {
 
     /// What jobs are told of it.
     pub fn info(&self) -> TargetInfo {
-        let (stage, images) = (&self.build.config.stage, &self.spec.simulator);
+        let (stage, images) = (&self.build.config.stage, self.simulation().map(|it| &it.images));
         TargetInfo {
             seed: self.simulation().map(|simulation| simulation.setup.seed),
             config: self.config_file.as_deref().map(crate::files::name_of),
             max_speed_deg_s: stage.motors.then_some(stage.max_speed_deg_s),
-            image: images.image.as_ref().map(|image| image.name.clone()),
-            toy_image: images.toy_image.as_ref().map(|image| image.name.clone()),
+            image: images.and_then(|it| it.controller.as_ref()).map(image_name),
+            toy_image: images.and_then(|it| it.toy.as_ref()).map(image_name),
             has_simulator: self.simulator.is_some(),
             has_console: self.console.is_some(),
         }
+    }
+
+    /// The build that a job gets. An emulated toy has a test port only if its wiring has one.
+    pub(crate) fn build_as_wired(&self) -> Build {
+        let mut build = self.build.clone();
+        let wiring = self.simulation().and_then(|it| it.images.wiring.as_ref());
+        build.config.toy.test_port &= wiring.is_none_or(Wiring::has_test_port);
+        build
     }
 
     /// What its simulator was started from.
@@ -143,6 +149,11 @@ impl Target {
     }
 
     pub(crate) fn is_on_virtual_time(&self) -> bool {
-        self.simulator.is_some() && !matches!(self.spec.pace, Pace::Real(_))
+        self.simulator.is_some() && !matches!(self.spec.pace(), Pace::Real(_))
     }
+}
+
+/// How reports and traces know an image.
+pub(crate) fn image_name(image: &Image) -> ImageName {
+    ImageName { file: image.name.to_string(), sha256: image.sha256() }
 }

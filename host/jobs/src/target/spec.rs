@@ -10,12 +10,19 @@ use lumirig_host::session::Build;
 use lumirig_kinematics::RigConfig;
 use lumirig_protocol::DeviceKind;
 use lumirig_sim::uf2::{Image, Role};
-use lumirig_sim::{BoardOptions, Fault, SensorChip, Simulation, Unknowns, Wildness, Wiring};
-use lumirig_suite::ImageName;
+use lumirig_sim::{
+    BoardOptions, Fault, FaultKind, Images, SensorChip, Setup, Simulation, Unknowns, Wildness,
+    Wiring, listen_for_debugger,
+};
 
 use crate::files::{MEBIBYTE, name_of, read_text};
+use crate::flags::{address, one_of, speed};
 
 pub(crate) const MAX_CONFIG_BYTES: u64 = MEBIBYTE;
+/// The lowest rate of any serial port in common use.
+const MIN_BAUD: i64 = 300;
+const SENSORS: [(SensorChip, &str); 2] =
+    [(SensorChip::Tcs34725, "tcs34725"), (SensorChip::Apds9999, "apds9999")];
 
 /// A seed that is short enough to type again.
 pub fn fresh_seed() -> u64 {
@@ -23,26 +30,38 @@ pub fn fresh_seed() -> u64 {
 }
 
 /// A target.
-#[derive(Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Debug, Default)]
 pub struct TargetSpec {
-    /// Without one, the target is simulated.
+    /// A device path, auto, or tcp://HOST:PORT [default: start the simulator]
+    #[arg(long, conflicts_with = "simulator")]
     pub port: Option<PortSpec>,
-    /// The port's rate, if it is not the protocol's usual one.
+    /// The port's rate, for a UART that is bridged at another [default: 115200]
+    #[arg(long, value_name = "RATE", requires = "port", value_parser = clap::value_parser!(u32).range(MIN_BAUD..))]
     pub baud: Option<u32>,
-    /// The port on which a real toy prints.
+    /// The port on which a real toy prints, at 115,200 baud
+    #[arg(long, value_name = "PORT", conflicts_with = "toy_image")]
     pub toy_serial: Option<String>,
-    /// The rig configuration that the user named.
+    /// The rig configuration [default: with --port, your saved one; else the reference rig]
+    #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Whether a simulator's calibration goes into that file, which then need not be there yet.
-    pub saves_simulated: bool,
-    /// The user's own rig configuration, which applies to a port unless another is named.
-    pub own_config: Option<PathBuf>,
     /// How to set up the simulator.
+    #[command(flatten)]
     pub simulator: SimulatorSpec,
+    /// Run the simulator in this process, as fast as it goes and exactly repeatably
+    #[arg(long, conflicts_with_all = ["port", "speed"])]
+    pub virtual_time: bool,
+    /// How the simulator's time passes, unless a flag says otherwise.
+    #[arg(skip)]
+    pub usual_pace: Pace,
     /// The puzzle.
+    #[arg(skip)]
     pub board: BoardSpec,
-    /// How the simulator's time passes.
-    pub pace: Pace,
+    /// The user's own rig configuration, which applies to a port unless another is named.
+    #[arg(skip)]
+    pub own_config: Option<PathBuf>,
+    /// Whether a simulator's calibration goes into the named file, which then need not be there yet.
+    #[arg(skip)]
+    pub(crate) saves_simulated: bool,
 }
 
 /// How a simulator's time passes.
@@ -58,63 +77,65 @@ pub enum Pace {
 }
 
 /// How to set up a simulator.
-#[derive(Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Debug, Default)]
+#[group(id = "simulator")]
+#[command(next_help_heading = "Simulator")]
 pub struct SimulatorSpec {
-    /// Draws the toy, the room and the scrambles. Without one, each start draws another.
+    /// Draws the toy, the room and the scrambles [default: a new one each time]
+    #[arg(long)]
     pub seed: Option<u64>,
-    /// What goes wrong, and when.
+    /// Run at most this many times faster than real time
+    #[arg(long, value_name = "FACTOR", value_parser = speed)]
+    pub speed: Option<f64>,
+    /// Inject a fault, like stall@8+0.6 or dead-sensor=2; may be repeated
+    #[arg(long = "fault", value_name = "KIND[=VALUE][@START][+LENGTH]", long_help = fault_help())]
     pub faults: Vec<Fault>,
-    /// Whether the toy is of somebody else's design.
+    /// Draw a toy of somebody else's design, with other LEDs, another switch and other manners
+    #[arg(long, conflicts_with = "toy_image")]
     pub wild: bool,
-    /// The make of the colour sensors.
-    pub sensor: SensorChip,
-    /// The controller's firmware, for the emulator.
-    pub image: Option<NamedImage>,
-    /// The toy's firmware, for the emulator.
-    pub toy_image: Option<NamedImage>,
-    /// How that toy is built, if not like the reference replica.
-    pub toy_wiring: Option<WiringFile>,
-    /// Where that toy waits for a debugger.
+    /// The make of the colour sensors [default: tcs34725]
+    #[arg(long, ignore_case = true, value_parser = one_of(SENSORS))]
+    pub sensor: Option<SensorChip>,
+    /// Run this controller image in the emulator
+    #[arg(long, value_name = "FILE")]
+    image: Option<PathBuf>,
+    /// Run this toy's firmware in the emulator: any UF2 or ELF file for the RP2040
+    #[arg(long, value_name = "FILE")]
+    toy_image: Option<PathBuf>,
+    /// How that toy is built [default: like the reference replica]
+    #[arg(long, value_name = "FILE", requires = "toy_image")]
+    toy_wiring: Option<PathBuf>,
+    /// Halt that toy until GDB connects here; whoever can reach the address controls the toy
+    #[arg(long, value_name = "ADDRESS:PORT", value_parser = address)]
+    #[arg(requires = "toy_image", conflicts_with = "speed")]
     pub gdb: Option<SocketAddr>,
-    /// Whether the emulated controller is reached through its UART.
-    pub uart: bool,
+    /// Reach the emulated controller through its UART instead of USB
+    #[arg(long, requires = "image")]
+    uart: bool,
+    /// What those flags come to, once [`load`](Self::load) has read the files.
+    #[arg(skip)]
+    pub images: Images,
+    /// The wiring as it was written, which a test carries to a daemon and into its trace.
+    #[arg(skip)]
+    pub(crate) wiring_text: Option<String>,
 }
 
-/// A firmware image, with the name by which reports know it.
-#[derive(Clone, Debug)]
-pub struct NamedImage {
-    /// Its file and its checksum.
-    pub name: ImageName,
-    /// Its content.
-    pub image: Image,
-}
-
-impl NamedImage {
-    /// Reads and checks a file.
-    pub fn read(role: Role, path: &Path) -> anyhow::Result<Self> {
-        Ok(Self::new(path.display().to_string(), Image::read_for(role, path)?))
-    }
-
-    /// `file` is only a name.
-    pub fn new(file: String, image: Image) -> Self {
-        Self { name: ImageName { file, sha256: image.sha256() }, image }
-    }
-}
-
-/// A toy's wiring, with the text that a job carries to a daemon and into its trace.
-#[derive(Clone, Debug)]
-pub struct WiringFile {
-    /// As it was written.
-    pub text: String,
-    wiring: Wiring,
-}
-
-impl WiringFile {
-    /// Reads and checks a file.
-    pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let text = read_text(path, MAX_CONFIG_BYTES)?;
-        let wiring = Wiring::parse(&text).with_context(|| format!("wiring {}", name_of(path)))?;
-        Ok(Self { text, wiring })
+impl SimulatorSpec {
+    /// Reads and checks the files, and listens for the debugger. Every simulator that is started from
+    /// here on runs the same images, even if their files are rebuilt meanwhile.
+    pub fn load(&mut self) -> anyhow::Result<()> {
+        let read = |role, path: &Option<PathBuf>| {
+            path.as_deref().map(|path| Image::read_for(role, path)).transpose()
+        };
+        let images = &mut self.images;
+        (images.controller, images.uart) = (read(Role::Controller, &self.image)?, self.uart);
+        images.toy = read(Role::Replica, &self.toy_image)?;
+        if let Some(path) = &self.toy_wiring {
+            let wiring = Wiring::parse(self.wiring_text.insert(read_text(path, MAX_CONFIG_BYTES)?));
+            images.wiring = Some(wiring.with_context(|| format!("wiring {}", name_of(path)))?);
+        }
+        images.gdb = self.gdb.map(listen_for_debugger).transpose().map_err(anyhow::Error::msg)?;
+        Ok(())
     }
 }
 
@@ -132,6 +153,24 @@ pub struct BoardSpec {
 }
 
 impl TargetSpec {
+    /// The files that it names, each with its flag.
+    pub fn files(&self) -> Vec<(&'static str, &Path)> {
+        let SimulatorSpec { image, toy_image, toy_wiring, .. } = &self.simulator;
+        let flags = ["--config", "--image", "--toy-image", "--toy-wiring"].into_iter();
+        let named = flags.zip([&self.config, image, toy_image, toy_wiring]);
+        named.filter_map(|(flag, path)| Some((flag, path.as_deref()?))).collect()
+    }
+
+    pub(crate) fn pace(&self) -> Pace {
+        // On real time, the host would take a toy that a debugger has halted for a lost link.
+        let is_virtual = self.virtual_time || self.simulator.gdb.is_some();
+        match (self.simulator.speed, self.usual_pace) {
+            (Some(speed), _) => Pace::Real(speed),
+            (None, Pace::Real(_)) if is_virtual => Pace::Virtual,
+            (None, pace) => pace,
+        }
+    }
+
     /// The file into which a calibration goes. A simulator's never goes into the user's own.
     pub fn calibration_file(&self) -> Option<&Path> {
         self.config.as_deref().or(self.own_config.as_deref().filter(|_| self.port.is_some()))
@@ -172,17 +211,16 @@ impl TargetSpec {
     pub fn simulation(&self, build: &Build) -> anyhow::Result<Option<Simulation>> {
         use DeviceKind::{AlienTiles, LightsOn, Luminations};
         let BoardSpec { device, size, colours, diagonal } = self.board;
-        let SimulatorSpec { seed, faults, wild, sensor, image, toy_image, toy_wiring, gdb, uart } =
-            self.simulator.clone();
+        let SimulatorSpec { seed, faults, wild, sensor, images, .. } = self.simulator.clone();
         let device = device.unwrap_or(Luminations);
         let flags: [(_, _, &[_]); 7] = [
             ("--size", size.is_some(), &[AlienTiles, LightsOn]),
             ("--colours", colours.is_some(), &[AlienTiles]),
             ("--pattern", diagonal.is_some(), &[LightsOn]),
             ("--wild", wild, &[Luminations]),
-            ("--sensor", sensor != SensorChip::default(), &[Luminations]),
-            ("--image", image.is_some(), &[Luminations]),
-            ("--toy-image", toy_image.is_some(), &[Luminations]),
+            ("--sensor", sensor.is_some(), &[Luminations]),
+            ("--image", images.controller.is_some(), &[Luminations]),
+            ("--toy-image", images.toy.is_some(), &[Luminations]),
         ];
         for (flag, _, devices) in flags.into_iter().filter(|&(_, given, _)| given) {
             ensure!(self.port.is_none(), "{flag} sets up the simulator; leave it out with --port");
@@ -200,22 +238,28 @@ impl TargetSpec {
         if let Some(fault) = faults.iter().find(|fault| !can_happen(**fault, device)) {
             bail!("--fault {fault} cannot happen to {}; check --device", device.name());
         }
-        let mut simulation = Simulation::new(seed.unwrap_or_else(fresh_seed));
-        let (setup, images) = (&mut simulation.setup, &mut simulation.images);
+        let board = BoardOptions { size, colours, diagonal: diagonal == Some(true) };
+        let mut setup = Setup { faults, ..Setup::new(seed.unwrap_or_else(fresh_seed)) };
         if wild {
             setup.unknowns = Unknowns::wild(setup.seed, Wildness::Expected);
         }
-        (setup.faults, setup.unknowns.sensor) = (faults, sensor);
-        (setup.power_switch, setup.motors) =
-            (build.config.toy.power_switch, build.config.stage.motors);
-        (images.controller, images.toy) = (image.map(|it| it.image), toy_image.map(|it| it.image));
-        (images.wiring, images.gdb, images.uart) = (toy_wiring.map(|it| it.wiring), gdb, uart);
-        (simulation.device, simulation.board) =
-            (device, BoardOptions { size, colours, diagonal: diagonal == Some(true) });
-        Ok(Some(simulation))
+        setup.unknowns.sensor = sensor.unwrap_or_default();
+        setup.power_switch = build.config.toy.power_switch;
+        setup.motors = build.config.stage.motors;
+        Ok(Some(Simulation { setup, images, device, board }))
     }
 }
 
 pub(super) fn can_happen(fault: Fault, device: DeviceKind) -> bool {
     fault.kind.is_of_the_link() || fault.kind.is_of_a_board() != (device == DeviceKind::Luminations)
+}
+
+fn fault_help() -> String {
+    let kinds: Vec<_> =
+        FaultKind::described().map(|(_, name, what)| format!("  {name}: {what}")).collect();
+    format!(
+        "Inject a fault, like stall@8+0.6 or dead-sensor=2; may be repeated. START and LENGTH are \
+         seconds of the rig's time; without a LENGTH the fault stays.\n\n{}",
+        kinds.join("\n")
+    )
 }

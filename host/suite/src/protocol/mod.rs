@@ -5,7 +5,6 @@ mod raw;
 mod stage;
 
 use lumirig_host::RigError;
-use lumirig_host::link::Link;
 use lumirig_host::session::Session;
 use lumirig_protocol::Abilities;
 use lumirig_solver::luminations::Corner;
@@ -49,17 +48,10 @@ fn park(target: &mut Target) -> CaseResult {
     if !target.build.config.stage.motors {
         return Err(RigError::NoMotors.into());
     }
-    let nonce = target.next_nonce();
-    let link = Link::new(target.wire, target.observer, target.interrupt.clone(), nonce)
-        .waiting_for_port(target.waits_for_port);
-    let mut session = Session::new(link, target.build.clone())
-        .with_person(&mut *target.person)
-        .with_caution(target.caution);
-    let parked = session.persist(|session| {
+    let park = |session: &mut Session| {
         session.attach()?;
         session.stage().home()?;
         session.stage().raise(Corner::ONE)
-    });
-    target.caution = session.caution();
-    Ok(parked?)
+    };
+    Ok(target.session(|session| session.persist(park))?)
 }

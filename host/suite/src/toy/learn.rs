@@ -1,7 +1,5 @@
 //! Learns the lights of a toy that cannot be read without that, as `lumirig calibrate` does.
 
-use lumirig_host::link::Link;
-use lumirig_host::session::Session;
 use lumirig_host::workshop::calibrate;
 use lumirig_sight::CornerColours;
 
@@ -10,14 +8,7 @@ use crate::target::Target;
 
 /// Makes the rest of the run use what is learnt. Returns whether there is anything.
 pub(crate) fn learn(target: &mut Target) -> CaseResult<bool> {
-    let nonce = target.next_nonce();
-    let link = Link::new(target.wire, target.observer, target.interrupt.clone(), nonce)
-        .waiting_for_port(target.waits_for_port);
-    let session = Session::new(link, target.build.clone()).with_person(&mut *target.person);
-    let mut session = session.with_caution(target.caution);
-    let measured = calibrate(&mut session);
-    target.caution = session.caution();
-    let measured = measured?;
+    let measured = target.session(calibrate)?;
     let is_plausible = measured.calibration.colours.iter().flatten().all(is_in_order);
     let build = measured.applied_to(&target.build.config).ok().filter(|_| is_plausible);
     Ok(build.map(|build| target.build = build).is_some())

@@ -50,7 +50,11 @@ impl fmt::Display for Role {
 
 /// An image that has passed every check. Its copies share their bytes.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Image(Arc<Contents>);
+pub struct Image {
+    /// What reports call it: the path that it was read from, or the name that it was uploaded under.
+    pub name: Arc<str>,
+    contents: Arc<Contents>,
+}
 
 #[derive(PartialEq, Eq)]
 struct Contents {
@@ -70,6 +74,7 @@ impl Image {
             .and_then(|opened| opened.take(MAX_FILE_LEN as u64 + 1).read_to_end(&mut file))
             .map_err(|error| Uf2Error::Unreadable(error.to_string()))
             .and_then(|_| Self::parse(file))
+            .map(|image| Self { name: path.to_string_lossy().into(), ..image })
             .map_err(|problem| ImageError { path: path.into(), problem })
     }
 
@@ -96,12 +101,12 @@ impl Image {
                 check_vectors(flash)?;
             }
         }
-        Ok(Self(Arc::new(Contents { file, program, marker })))
+        Ok(Self { name: Arc::default(), contents: Arc::new(Contents { file, program, marker }) })
     }
 
     /// Which board its marker says that it is for. Only lumirig's own images have one.
     pub fn role(&self) -> Option<Role> {
-        self.0.marker.as_ref().map(|(role, _)| *role)
+        self.contents.marker.as_ref().map(|(role, _)| *role)
     }
 
     /// Refuses an image that is marked for the other board. One with no marker suits both.
@@ -114,7 +119,7 @@ impl Image {
 
     /// The version in its marker, like `0.1.0`, which a controller also gives in its handshake.
     pub fn version(&self) -> Option<&str> {
-        self.0.marker.as_ref().map(|(_, version)| version.as_str())
+        self.contents.marker.as_ref().map(|(_, version)| version.as_str())
     }
 
     /// Whether its marker says that it was built with a deliberate mistake.
@@ -124,7 +129,7 @@ impl Image {
 
     /// The very bytes that were checked.
     pub fn file(&self) -> &[u8] {
-        &self.0.file
+        &self.contents.file
     }
 
     /// The SHA-256 of the file, in lower-case hexadecimal.
@@ -142,7 +147,7 @@ impl Image {
 
     /// What is loaded into the chip.
     pub fn program(&self) -> &Program {
-        &self.0.program
+        &self.contents.program
     }
 
     /// The bytes of the program, from its lowest address to its highest.
@@ -157,7 +162,12 @@ impl Image {
 
 impl fmt::Debug for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "an image of {} bytes with the marker {:?}", self.file().len(), self.0.marker)
+        write!(
+            f,
+            "an image of {} bytes with the marker {:?}",
+            self.file().len(),
+            self.contents.marker
+        )
     }
 }
 

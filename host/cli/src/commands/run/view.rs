@@ -52,13 +52,13 @@ impl View {
         }
     }
 
-    pub fn show(&mut self, update: &Update) {
+    pub fn show(&mut self, update: &Update) -> io::Result<()> {
         match update {
             Update::Began { target, .. } => self.seed = target.seed,
-            // A closed pipe must not stop the rig in mid-game.
-            Update::Rig { event, .. } => drop(self.show_event(event)),
+            Update::Rig { event, .. } => self.show_event(event)?,
             _ => {}
         }
+        Ok(())
     }
 
     /// `seen` is what was seen before the oldest move that has no line yet.

@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use lumirig_daemon::{Access, Daemon, History, HistoryError};
+use lumirig_jobs::TargetSpec;
+use lumirig_jobs::flags::address;
 
 use crate::boards::DeviceArgs;
 use crate::exit::Answer;
 use crate::home::trace_limit_bytes;
 use crate::job::token;
 use crate::output::{Output, printable};
-use crate::target::{TargetArgs, address};
 
 /// Own the rigs, and share them through a web page and an API, whose URL is the first line printed
 #[derive(clap::Args)]
@@ -37,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "FOLDER")]
     data: Option<PathBuf>,
     #[command(flatten)]
-    target: TargetArgs,
+    target: TargetSpec,
     #[command(flatten)]
     device: DeviceArgs,
 }
@@ -53,7 +54,7 @@ pub fn run(args: Args, output: Output) -> anyhow::Result<Answer> {
         Some(path) => rigs::read(path)?,
         None => {
             let name = if args.target.port.is_some() { "rig" } else { "sim" };
-            vec![rigs::setup(name, &args.target, &args.device)?]
+            vec![rigs::setup(name, args.target, &args.device)?]
         }
     };
     let (data, history) = open_history(args.data.as_deref(), trace_limit_bytes()?)?;

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::Parser;
 use lumirig_daemon::{MAX_RIGS, RigSetup};
-use lumirig_jobs::Pace;
 use lumirig_jobs::files::{MEBIBYTE, is_same_file, name_of, read_text};
+use lumirig_jobs::{Pace, TargetSpec};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::boards::DeviceArgs;
-use crate::target::TargetArgs;
+use crate::job::load;
 
 const FORMAT_VERSION: i64 = 1;
 const MAX_NAME_CHARS: usize = 32;
@@ -50,14 +50,15 @@ struct Entry {
 #[command(no_binary_name = true)]
 struct Flags {
     #[command(flatten)]
-    target: TargetArgs,
+    target: TargetSpec,
     #[command(flatten)]
     device: DeviceArgs,
 }
 
 /// The rig that these flags describe.
-pub fn setup(name: &str, target: &TargetArgs, device: &DeviceArgs) -> anyhow::Result<RigSetup> {
-    let spec = target.spec(device.spec(), Pace::Real(1.0))?;
+pub fn setup(name: &str, mut spec: TargetSpec, device: &DeviceArgs) -> anyhow::Result<RigSetup> {
+    spec.board = device.spec();
+    load(&mut spec, Pace::Real(1.0))?;
     // Mistakes are found now, where the line of the file can still be named.
     spec.simulation(&spec.read_config()?.0)?;
     Ok(RigSetup { name: name.into(), spec })
@@ -144,7 +145,7 @@ impl Entry {
         let flags = values.into_iter().chain(faults);
         let flags = flags.filter_map(|(flag, value)| Some(format!("--{flag}={}", value?)));
         let Flags { target, device } = Flags::try_parse_from(flags).map_err(as_keys)?;
-        setup(&self.name, &target, &device)
+        setup(&self.name, target, &device)
     }
 }
 

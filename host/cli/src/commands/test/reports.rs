@@ -96,7 +96,8 @@ impl ReportArgs {
 pub struct Reports<'a> {
     args: &'a ReportArgs,
     pub baseline: Option<Report>,
-    so_far: Report,
+    /// The verdicts of the job that is running.
+    pub so_far: Report,
     /// When the files were last brought up to date, and with how many cases.
     refreshed: Option<(Instant, usize)>,
     /// Updates come in the rig's control loop, which must not wait for a disk.
@@ -164,14 +165,10 @@ impl<'a> Reports<'a> {
         }
     }
 
-    /// The verdicts so far, of a run that has ended for this reason.
-    pub fn so_far(&self, why: &str) -> Report {
-        Report { stopped: Some(why.into()), ..self.so_far.clone() }
-    }
-
     pub fn give_up(&mut self, why: &str) {
         self.stop_refreshing();
-        let _ = self.args.write(&self.so_far(why), true);
+        self.so_far.stopped = Some(why.into());
+        let _ = self.args.write(&self.so_far, true);
     }
 
     /// Adds the comparison to a report, saves its failures, and writes it.

@@ -26,13 +26,12 @@ impl View {
         Self { text: output.text(), bar: bar.with_finish(ProgressFinish::AndClear), seed: 0 }
     }
 
-    // A reader who has gone away must not stop a rig in mid-case, so errors in writing are dropped.
-    pub fn show(&mut self, update: &Update) {
-        let Update::Test(progress) = update else { return };
+    pub fn show(&mut self, update: &Update) -> io::Result<()> {
+        let Update::Test(progress) = update else { return Ok(()) };
         match progress {
             Progress::Began { number, total, title } => {
                 if *number == 1 {
-                    let _ = writeln!(self.text, "Cases to run: {total} (seed {})", self.seed);
+                    writeln!(self.text, "Cases to run: {total} (seed {})", self.seed)?;
                     self.bar.enable_steady_tick(Duration::from_millis(120));
                 }
                 self.bar.set_length(*total as u64);
@@ -42,8 +41,9 @@ impl View {
             Progress::Shrinking { moves } => {
                 self.bar.set_message(format!("cutting a failure down: {moves} moves so far"));
             }
-            Progress::Ended(case) => drop(self.bar.suspend(|| line(&mut self.text, case))),
+            Progress::Ended(case) => self.bar.suspend(|| line(&mut self.text, case))?,
         }
+        Ok(())
     }
 
     pub fn conclude(mut self, report: &Report) {
