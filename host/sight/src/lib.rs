@@ -9,6 +9,7 @@
 #![doc(hidden)]
 
 mod attitude;
+mod change;
 mod evidence;
 mod exposure;
 mod eye;
@@ -20,6 +21,7 @@ mod tracker;
 mod watch;
 
 pub use attitude::Attitude;
+pub use change::halfway_us;
 pub use eye::{Doubt, Eye, Glimpse, Likelihood, Readings, Rgb, counts_per_ms};
 pub use look::{LightSet, Look, Sighting};
 pub use profile::{CornerColours, CornerLight, Gait, OutOfRange, ToyProfile, VictoryKind};

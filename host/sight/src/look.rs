@@ -181,6 +181,11 @@ impl Look {
         self.corners.iter().all(can_be) || self.allows([Light::Steady(Colour::Red); 4])
     }
 
+    /// Whether some corner shows something that none does in a game.
+    pub fn has_an_odd_corner(&self) -> bool {
+        self.corners.iter().any(|sighting| sighting.possible().is_empty())
+    }
+
     /// Whether most corners show something that none does in a game. That alone is no win: toys
     /// also have shows at power-on, and lights that are misread can look like one.
     pub fn is_a_show(&self) -> bool {

@@ -379,7 +379,7 @@ impl<'p, 'a> Play<'p, 'a> {
             }
             // A toy may count no tilt until its show is over, and then deal a game by itself.
             // All LEDs together can pass for yellow, so before the first move one odd corner is enough.
-            let is_odd = look.corners.iter().any(|it| it.possible().is_empty());
+            let is_odd = look.has_an_odd_corner();
             let is_a_show =
                 look.is_a_show() || look.flashes_alike() || (is_odd && self.game.moves.is_empty());
             let waits_out = is_a_show && self.session.now_us() < began_us + SHOW_US;

@@ -290,9 +290,7 @@ impl Referee {
         // Level 5 has a state for nearly any lights, so a wrong level would never be left.
         let doubts_level = self.has_just_misfit(now_us);
         let first_number = self.suspicion.as_ref().map_or(breach.number, |it| it.breach.number);
-        let is_misread = !look.has_learnt_colours
-            && !look.is_a_show()
-            && look.corners.iter().any(|it| it.possible().is_empty());
+        let is_misread = !look.has_learnt_colours && !look.is_a_show() && look.has_an_odd_corner();
         match self.suspicion.take() {
             Some(first) if first.is_misread || (is_misread && !first.is_firm) => {
                 self.is_sure = false

@@ -1,14 +1,14 @@
 //! Measures a toy while it is played: its flashing, its switch's delay and its brightness.
 
 use lumirig_sight::learn::rounded;
-use lumirig_sight::{Attitude, Glimpse};
+use lumirig_sight::{Attitude, Glimpse, Readings, Rgb, counts_per_ms, halfway_us};
 use lumirig_solver::luminations::{Corner, Light, State};
 use serde::Serialize;
 
 use super::brightness::{Brightness, Mean};
 
-/// A change shows in the first reading that overlaps it, on average this long after that began.
-const INTO_READING_US: u64 = 10_000;
+/// So many readings span a change: three before the one that shows it, that one, and one after.
+const SPAN: usize = 5;
 
 /// What was measured of a toy. What was never seen is null.
 #[derive(Clone, Debug, Serialize)]
@@ -40,12 +40,17 @@ pub struct ToyMeter {
     rose_us: [Option<u64>; 4],
     /// The corner that has come up, when it did, and the state before, until the lights change.
     awaited: Option<(u64, State, Corner)>,
+    /// When that corner came up, and whose light has changed in the latest reading.
+    changed: Option<(u64, usize)>,
+    /// By corner, the latest readings with the times of their middles.
+    recent: [Vec<(u64, Rgb)>; 4],
 }
 
 impl ToyMeter {
     pub(super) fn add(
         &mut self,
         attitude: &Attitude,
+        readings: &Readings,
         glimpses: &[(u64, Glimpse); 4],
         state: Option<State>,
         is_counted: bool,
@@ -63,6 +68,7 @@ impl ToyMeter {
                 .filter(|it| it.up() == last.up)
                 .map(|state| (raised_us, state, attitude.up));
         }
+        self.remember(readings, glimpses);
         self.time_change(glimpses);
         let shown = state.filter(|it| {
             is_counted && step_us.is_some() && it.up() == attitude.up && self.awaited.is_none()
@@ -89,22 +95,37 @@ impl ToyMeter {
         }
     }
 
+    fn remember(&mut self, readings: &Readings, glimpses: &[(u64, Glimpse); 4]) {
+        for ((recent, reading), (began_us, _)) in self.recent.iter_mut().zip(readings).zip(glimpses)
+        {
+            match reading {
+                Ok(it) => recent.push((began_us + u64::from(it.length_us) / 2, counts_per_ms(it))),
+                // A change cannot be timed across a gap.
+                Err(_) => recent.clear(),
+            }
+            recent.drain(..recent.len().saturating_sub(SPAN));
+        }
+    }
+
     /// A steady light that is due to become another colour, or to go out, shows the moment.
     fn time_change(&mut self, glimpses: &[(u64, Glimpse); 4]) {
+        if let Some((raised_us, corner)) = self.changed.take()
+            && self.recent[corner].len() == SPAN
+            && let Some(changed_us) = halfway_us(&self.recent[corner], SPAN - 2)
+        {
+            self.delay_us.add(changed_us.saturating_sub(raised_us) as f64);
+        }
         let Some((raised_us, before, to)) = self.awaited else { return };
         let lights = before.lights().into_iter().zip(before.tilt(to).lights());
-        let mut witnesses =
-            lights.zip(glimpses).filter_map(|((before, after), seen)| match before {
-                Light::Steady(colour) if after.colour() != Some(colour) => Some((colour, seen)),
-                _ => None,
-            });
-        match witnesses.next() {
-            Some((was, (_, Glimpse::Lit { colour, .. }))) if *colour == was => {}
-            Some((_, (began_us, _))) => {
-                self.delay_us.add((began_us + INTO_READING_US).saturating_sub(raised_us) as f64);
-                self.awaited = None;
-            }
-            None => self.awaited = None,
+        let witness = lights.enumerate().find_map(|(corner, (before, after))| match before {
+            Light::Steady(colour) if after.colour() != Some(colour) => Some((corner, colour)),
+            _ => None,
+        });
+        let is_unchanged = witness.is_some_and(|(corner, was)| {
+            matches!(glimpses[corner].1, Glimpse::Lit { colour, .. } if colour == was)
+        });
+        if !is_unchanged {
+            (self.awaited, self.changed) = (None, witness.map(|(corner, _)| (raised_us, corner)));
         }
     }
 
@@ -122,5 +143,59 @@ impl ToyMeter {
             brightness_drift_percent: at_end.map(|percent| rounded(percent - 100.0, 1)),
             curve: curve.unwrap_or_default(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use lumirig_protocol::{LightReading, SensorMake};
+    use lumirig_solver::luminations::{Colour, Level};
+
+    use super::*;
+
+    /// What is measured of a toy whose steady lights go out `delay_us` after a corner has come up.
+    fn measured_ms(raised_us: u64, delay_us: u64) -> f64 {
+        const LENGTH_US: u64 = 24_000;
+        let state = State::new(Level::ONE, "1:2041".parse().unwrap(), &[Corner::ONE]).unwrap();
+        let mut meter = ToyMeter::default();
+        for time_us in (100_000..1_000_000).step_by(33_333) {
+            let up = if time_us < raised_us { Corner::ONE } else { Corner::THREE };
+            let lead_deg = time_us.abs_diff(raised_us) as f64 / 1e4;
+            let attitude = Attitude {
+                time_us,
+                up,
+                lead_deg,
+                off_upright_deg: 0.0,
+                is_exact: true,
+                is_still: false,
+            };
+            let began_us = time_us - LENGTH_US;
+            let lit_us = (raised_us + delay_us).saturating_sub(began_us).min(LENGTH_US);
+            let reading = LightReading {
+                make: SensorMake::Tcs34725,
+                age_us: LENGTH_US as u32,
+                length_us: LENGTH_US as u32,
+                gain: 1,
+                rgb: [lit_us as u16; 3],
+                clear: None,
+                ceiling: u16::MAX,
+            };
+            // A tenth of an LED's light is still seen as that LED.
+            let glimpse = |colour: Option<Colour>| match colour.filter(|_| lit_us > LENGTH_US / 10)
+            {
+                Some(colour) => Glimpse::Lit { colour, strength: 1.0, confidence: 1.0 },
+                None => Glimpse::Dark,
+            };
+            let glimpses = state.lights().map(|light| (began_us, glimpse(light.colour())));
+            meter.add(&attitude, &[Ok(reading); 4], &glimpses, Some(state), true);
+        }
+        meter.figures().switch_delay_ms.unwrap()
+    }
+
+    #[test]
+    fn the_switch_delay_is_right_on_average_wherever_it_falls_between_samples() {
+        let phases = (0..33).map(|ms| measured_ms(400_000 + 1000 * ms, 120_000));
+        let mean_ms = phases.sum::<f64>() / 33.0;
+        assert!((mean_ms - 120.0).abs() < 2.0, "{mean_ms}");
     }
 }

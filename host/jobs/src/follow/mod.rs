@@ -224,6 +224,7 @@ impl Follower {
         self.referee.see(stamp, &held.attitude, &mut self.sight, ended);
         self.meter.add(
             &held.attitude,
+            &held.readings,
             &glimpses,
             self.referee.shown_state(),
             self.sight.look().is_counted,

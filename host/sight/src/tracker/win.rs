@@ -33,8 +33,7 @@ pub(super) fn is_shown(
 impl Look {
     /// Whether the lights after a win could be a game that a bouncing switch has dealt since.
     pub fn may_be_a_new_deal(&self) -> bool {
-        self.corners.iter().all(|it| !it.possible().is_empty())
-            && !Light::ALL.into_iter().any(|light| self.allows([light; 4]))
+        !self.has_an_odd_corner() && !Light::ALL.into_iter().any(|light| self.allows([light; 4]))
     }
 }
 

@@ -152,7 +152,7 @@ impl CaseRun<'_, '_> {
                  doubtful to blame the toy; run lumirig calibrate"
             ));
         }
-        if weighed.look.corners.iter().any(|it| it.possible().is_empty()) {
+        if weighed.look.has_an_odd_corner() {
             self.doubt.set(Some("a corner showed no light of the game, as it can under a lamp"));
         }
         let mut remark = String::new();

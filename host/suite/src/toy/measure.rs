@@ -1,7 +1,7 @@
 //! Measures the toy's flashing and how it reacts to a tilt, on the device's clock.
 
 use lumirig_protocol::SAMPLE_PERIOD_US;
-use lumirig_sight::{Glimpse, Rgb, counts_per_ms};
+use lumirig_sight::{Glimpse, counts_per_ms, halfway_us};
 use lumirig_solver::luminations::{Corner, Light, State};
 
 use super::CaseRun;
@@ -185,15 +185,6 @@ impl CaseRun<'_, '_> {
             leads,
         })
     }
-}
-
-/// When the light changed, from readings with the times of their middles. It was first seen to have
-/// changed in the one at `seen`. How soon that is depends on the LEDs, but the halfway point does not.
-fn halfway_us(readings: &[(u64, Rgb)], seen: usize) -> Option<u64> {
-    let around = readings.get(seen.saturating_sub(3)..readings.len().min(seen + 2))?;
-    let (old, new) = (around.first()?.1, around.last()?.1);
-    let is_new = |light: Rgb| (light - new).norm() < (light - old).norm();
-    around.windows(2).find(|pair| is_new(pair[1].1)).map(|pair| pair[0].0.midpoint(pair[1].0))
 }
 
 fn flashes(states: &[State], corner: Corner) -> bool {
