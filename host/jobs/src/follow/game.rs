@@ -276,52 +276,59 @@ impl Referee {
     }
 
     fn misfit(&mut self, stamp: Stamp, now_us: u64, look: &Look) {
+        // Level 5 has a state for nearly any lights, so a wrong level would never be left.
+        let doubts_level = self.has_just_misfit(now_us);
+        let moves = self.game.as_ref().map_or(0, |game| game.moves);
+        let first_number = self.suspicion.as_ref().map_or(moves, |it| it.breach.number);
+        // No rule says what a toy shows while it waits for a tilt.
+        self.is_sure &= !(self.tracker.may_be_waiting() && look.may_be_a_display());
+        let (latest, is_dark) = (self.suspect(stamp, moves, look), look.allows([Light::Off; 4]));
+        match self.suspicion.take() {
+            Some(first) if first.is_misread || (latest.is_misread && !first.is_firm) => {
+                self.is_sure = false
+            }
+            Some(first) => self.report(first.breach, is_dark, now_us),
+            None if self.is_sure && !self.is_lenient => {
+                self.suspicion = Some(latest);
+                return;
+            }
+            None => {}
+        }
+        self.follow_afresh(look, !is_dark && self.is_sure && !doubts_level);
+        // Lights that change before the first move were not the game's start.
+        if let Some(game) = self.game.as_mut().filter(|_| first_number == 0) {
+            (game.start, game.fewest) = (None, None);
+        }
+    }
+
+    /// How much these lights, which do not fit after so many moves, say against the toy.
+    fn suspect(&self, stamp: Stamp, moves: u64, look: &Look) -> Suspicion {
         let breach = Breach {
             game: self.pilot.1.then_some(self.pilot.0),
-            number: self.game.as_ref().map_or(0, |game| game.moves),
+            number: moves,
             action: format!("raise {}", look.up),
             expected: self.tracker.prediction(),
             seen: look.to_string(),
             stamp,
         };
-        // No rule says what a toy shows while it waits for a tilt.
-        self.is_sure &= !(self.tracker.may_be_waiting() && look.may_be_a_display());
-        let is_dark = look.allows([Light::Off; 4]);
-        // Level 5 has a state for nearly any lights, so a wrong level would never be left.
-        let doubts_level = self.has_just_misfit(now_us);
-        let first_number = self.suspicion.as_ref().map_or(breach.number, |it| it.breach.number);
         let is_misread = !look.has_learnt_colours && !look.is_a_show() && look.has_an_odd_corner();
-        match self.suspicion.take() {
-            Some(first) if first.is_misread || (is_misread && !first.is_firm) => {
-                self.is_sure = false
-            }
-            Some(first) => self.report(first.breach, is_dark, now_us),
-            None if self.is_sure && !self.is_lenient => {
-                let is_firm = self.visit.was_dark.is_none()
-                    && self.visit.role == Role::Move
-                    && !is_dark
-                    && !is_misread
-                    && !self.visit.fitted_until_left
-                    && look.is_counted;
-                self.suspicion = Some(Suspicion { breach, is_firm, is_misread });
-                return;
-            }
-            None => {}
-        }
-        let level = self.tracker.level().filter(|_| !is_dark && self.is_sure && !doubts_level);
-        let same_level = Tracker::unknown(look.up, level);
-        let fitting = [same_level, Tracker::unknown(look.up, None)]
-            .into_iter()
-            .find_map(|mut it| it.watch(look).then_some(it));
+        let is_firm = self.visit.was_dark.is_none()
+            && self.visit.role == Role::Move
+            && !look.allows([Light::Off; 4])
+            && !is_misread
+            && !self.visit.fitted_until_left
+            && look.is_counted;
+        Suspicion { breach, is_firm, is_misread }
+    }
+
+    /// Gives up what was believed, and goes on from these lights.
+    fn follow_afresh(&mut self, look: &Look, keeps_level: bool) {
+        let levels = [self.tracker.level().filter(|_| keeps_level), None];
+        let trackers = levels.map(|level| Tracker::unknown(look.up, level));
+        let fitting = trackers.into_iter().find_map(|mut it| it.watch(look).then_some(it));
         self.tracker = fitting.unwrap_or_else(|| Tracker::unknown(look.up, None));
         (self.is_sure, self.lights) = (false, Some(*look));
-        if let Some(game) = &mut self.game {
-            game.is_unbroken = false;
-            // Lights that change before the first move were not the game's start.
-            if first_number == 0 {
-                (game.start, game.fewest) = (None, None);
-            }
-        }
+        self.game.iter_mut().for_each(|game| game.is_unbroken = false);
     }
 
     fn has_just_misfit(&self, now_us: u64) -> bool {
