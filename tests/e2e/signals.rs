@@ -41,7 +41,7 @@ fn a_check_that_never_touches_the_link_is_cancelled_too() {
 }
 
 #[test]
-fn a_second_signal_ends_the_program_at_once() {
+fn a_second_signal_ends_the_program_at_once_unless_it_comes_with_the_first() {
     let home = Home::new();
     // Nobody reads the pipe, so the first signal cannot end the job.
     assert!(
@@ -50,8 +50,19 @@ fn a_second_signal_ends_the_program_at_once() {
     let mut test = home.command("test --speed 1 --skip-tag logic --junit j.xml --trace t.mcap");
     let mut child = test.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     until(|| home.path("t.mcap").exists().then_some(()));
-    signal(child.id(), "TERM");
-    until(|| (home.run("trace verify t.mcap").code == 0).then_some(()));
-    signal(child.id(), "TERM");
-    assert_eq!(child.wait().unwrap().code(), Some(128 + 15));
+    // Two kinds, because two of one kind may be merged before the program sees them.
+    let twice = format!("kill -TERM {0}; kill -INT {0}", child.id());
+    assert!(std::process::Command::new("sh").args(["-c", &twice]).status().unwrap().success());
+    until(|| {
+        (child.try_wait().unwrap().is_some() || home.run("trace verify t.mcap").code == 0)
+            .then_some(())
+    });
+    home.run("trace verify t.mcap").exits(0);
+    let status = until(|| {
+        child.try_wait().unwrap().or_else(|| {
+            signal(child.id(), "TERM");
+            None
+        })
+    });
+    assert_eq!(status.code(), Some(128 + 15));
 }

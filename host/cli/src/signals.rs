@@ -1,7 +1,7 @@
 //! The one handler of every signal that asks the program to end.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
 use lumirig_host::link::Interrupt;
@@ -11,10 +11,18 @@ use signal_hook::flag;
 /// Shells report a program that a signal has ended with this, plus the signal's number.
 const SIGNAL_EXIT_CODE: i32 = 128;
 const POLL: Duration = Duration::from_millis(20);
+/// `timeout` signals a program and then its group, and wrappers pass on a Ctrl-C that has reached it
+/// already. What comes this soon after the first signal is the same request.
+const ECHO: Duration = Duration::from_millis(100);
+
+static INTERRUPT: LazyLock<Interrupt> = LazyLock::new(Interrupt::default);
+/// Is set once a signal has come.
+static NOTICED: OnceLock<()> = OnceLock::new();
 
 /// Whether a signal has come, and which.
 static CAUGHT: LazyLock<(Arc<AtomicBool>, Arc<AtomicUsize>)> = LazyLock::new(|| {
     let (has_come, which) = (Arc::<AtomicBool>::default(), Arc::<AtomicUsize>::default());
+    let is_next_fatal = Arc::<AtomicBool>::default();
     #[cfg(unix)]
     let hang_up = (!is_ignored(signal_hook::consts::SIGHUP)).then_some(signal_hook::consts::SIGHUP);
     #[cfg(not(unix))]
@@ -24,11 +32,18 @@ static CAUGHT: LazyLock<(Arc<AtomicBool>, Arc<AtomicUsize>)> = LazyLock::new(|| 
         let _ = flag::register_conditional_shutdown(
             signal,
             SIGNAL_EXIT_CODE + signal,
-            Arc::clone(&has_come),
+            Arc::clone(&is_next_fatal),
         );
         let _ = flag::register_usize(signal, Arc::clone(&which), signal as usize);
         let _ = flag::register(signal, Arc::clone(&has_come));
     }
+    std::thread::spawn(move || {
+        wait_unless(|| false);
+        INTERRUPT.cancel();
+        NOTICED.get_or_init(|| ());
+        std::thread::sleep(ECHO);
+        is_next_fatal.store(true, Ordering::Relaxed);
+    });
     (has_come, which)
 });
 
@@ -57,8 +72,14 @@ pub fn was_ctrl_c() -> bool {
     CAUGHT.1.load(Ordering::Relaxed) == SIGINT as usize
 }
 
+/// Waits for a signal.
+pub fn wait() {
+    LazyLock::force(&CAUGHT);
+    NOTICED.wait();
+}
+
 /// Waits for a signal, or until `is_over`.
-pub fn wait(is_over: impl Fn() -> bool) {
+pub fn wait_unless(is_over: impl Fn() -> bool) {
     while !has_come() && !is_over() {
         std::thread::sleep(POLL);
     }
@@ -66,13 +87,6 @@ pub fn wait(is_over: impl Fn() -> bool) {
 
 /// What the first signal raises, to cancel the job.
 pub fn interrupt() -> &'static Interrupt {
-    static INTERRUPT: LazyLock<Interrupt> = LazyLock::new(|| {
-        LazyLock::force(&CAUGHT);
-        std::thread::spawn(|| {
-            wait(|| false);
-            INTERRUPT.cancel();
-        });
-        Interrupt::default()
-    });
+    LazyLock::force(&CAUGHT);
     &INTERRUPT
 }

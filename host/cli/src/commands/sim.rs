@@ -74,7 +74,7 @@ pub fn run(args: Args, output: Output) -> anyhow::Result<Answer> {
         "Simulating with seed {seed}. Connect with --port {}; stop with Ctrl-C.",
         server.port()
     );
-    crate::signals::wait(|| server.thread().has_failed());
+    crate::signals::wait_unless(|| server.thread().has_failed());
     server.stop()?;
     Ok(Answer::Yes)
 }

@@ -72,7 +72,7 @@ pub fn run(args: Args, output: Output) -> anyhow::Result<Answer> {
         daemon.url(),
         printable(&data.to_string_lossy())
     );
-    daemon.serve(|| crate::signals::wait(|| false));
+    daemon.serve(crate::signals::wait);
     Ok(Answer::Yes)
 }
 
