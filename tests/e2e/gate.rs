@@ -65,13 +65,17 @@ fn two_saved_reports_are_compared_without_a_run() {
 }
 
 #[test]
-fn seeds_give_each_case_its_pass_rate() {
+fn seeds_give_each_case_its_pass_rate_and_the_trace_of_its_worst_run() {
     let home = Home::new();
     let lucky = "[[case]]\nname = 'lucky'\nlevel = 1\nsteps = [{ solve = { moves = 8 } }]\n";
     home.write("mine.toml", [RIGHT, WRONG, lucky].concat());
     let report = home.run("test mine.toml --seeds 1..8 --no-shrink --json").exits(1).json();
     let rates = [0, 1, 2].map(|case| report["cases"][case]["pass_rate"].as_f64().unwrap());
     assert!(rates[..2] == [1.0, 0.0] && rates[2] > 0.0 && rates[2] < 1.0, "{rates:?}");
+    for case in report["cases"].as_array().unwrap() {
+        let shown = home.run(&format!("trace show --to 0 {}", case["trace"].as_str().unwrap()));
+        shown.says(&format!("seed     {}\n", case["seed"]));
+    }
 }
 
 #[test]

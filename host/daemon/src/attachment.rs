@@ -22,6 +22,7 @@ struct State {
     unread: VecDeque<Value>,
     asked_at: Instant,
     has_hung_up: bool,
+    has_heard_the_end: bool,
 }
 
 pub(crate) struct Attachment {
@@ -32,7 +33,12 @@ pub(crate) struct Attachment {
 
 impl Attachment {
     pub fn new() -> Self {
-        let state = State { unread: VecDeque::new(), asked_at: Instant::now(), has_hung_up: false };
+        let state = State {
+            unread: VecDeque::new(),
+            asked_at: Instant::now(),
+            has_hung_up: false,
+            has_heard_the_end: false,
+        };
         Self { queued_at: Instant::now(), state: Mutex::new(state), asked: Condvar::new() }
     }
 
@@ -42,8 +48,15 @@ impl Attachment {
         unread.push_back(event);
     }
 
-    pub fn take_news(&self) -> Vec<Value> {
-        locked(&self.state).unread.drain(..).collect()
+    /// The last news goes with the job's result.
+    pub fn take_news(&self, is_last: bool) -> Vec<Value> {
+        let mut state = locked(&self.state);
+        state.has_heard_the_end |= is_last;
+        state.unread.drain(..).collect()
+    }
+
+    pub fn awaits_the_end(&self) -> bool {
+        !self.has_gone() && !locked(&self.state).has_heard_the_end
     }
 
     pub fn note_asked(&self) {

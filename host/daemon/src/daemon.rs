@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{anyhow, ensure};
 use tokio::net::TcpListener;
@@ -25,7 +25,6 @@ const GREETING: Duration = Duration::from_secs(1);
 pub struct Daemon {
     address: SocketAddr,
     listener: TcpListener,
-
     shared: Arc<Shared>,
     workers: Workers,
     runtime: Runtime,
@@ -54,7 +53,10 @@ impl Daemon {
             workers.0.push(Worker::start(rig, &history)?);
         }
         let queues: Vec<_> = workers.0.iter().map(|(queue, _)| Arc::clone(queue)).collect();
-        await_first_answers(&queues);
+        await_rigs(&queues, GREETING, |queue| {
+            let status = queue.status();
+            status.connected || status.error.is_some()
+        });
         let shared = Arc::new(Shared::new(queues, history, access));
         Ok(Self { address: listener.local_addr()?, listener, shared, workers, runtime })
     }
@@ -78,19 +80,17 @@ impl Daemon {
         wait();
         tracing::info!("shutting down");
         drop(workers);
+        await_rigs(&shared.queues, FAREWELL, |queue| !queue.owes_news());
         shared.closed.send_replace(true);
         let _ = runtime.block_on(async { tokio::time::timeout(FAREWELL, server).await });
         runtime.shutdown_timeout(FAREWELL);
     }
 }
 
-fn await_first_answers(queues: &[Arc<RigQueue>]) {
-    let began = std::time::Instant::now();
-    let mut unheard = queues.iter().peekable();
-    while let Some(status) = unheard.peek().map(|queue| queue.status()) {
-        if status.connected || status.error.is_some() || began.elapsed() > GREETING {
-            unheard.next();
-        } else {
+fn await_rigs(queues: &[Arc<RigQueue>], longest: Duration, is_ready: fn(&RigQueue) -> bool) {
+    let began = Instant::now();
+    for queue in queues {
+        while !is_ready(queue) && began.elapsed() < longest {
             std::thread::sleep(Duration::from_millis(2));
         }
     }

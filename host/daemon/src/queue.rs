@@ -195,6 +195,11 @@ impl RigQueue {
         locked(&self.state).attachments.get(&id).cloned()
     }
 
+    /// Whether a client has yet to hear how its job has ended.
+    pub fn owes_news(&self) -> bool {
+        locked(&self.state).attachments.values().any(|attachment| attachment.awaits_the_end())
+    }
+
     /// Forgets a job's client, and cancels the job unless it is over.
     pub fn detach(&self, id: u64) {
         locked(&self.state).attachments.remove(&id);

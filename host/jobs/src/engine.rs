@@ -108,9 +108,7 @@ pub fn run(job: &Job, target: &mut Target, surroundings: Surroundings) -> anyhow
     };
     outcome.trace = finished.path.map(|path| path.display().to_string());
     let Some(loss) = finished.loss else { return Ok(outcome) };
-    let error = outcome.error.as_ref().map_or(loss.to_string(), |it| format!("{it}. Also, {loss}"));
-    let ending = if is_yes { Ending::Fault } else { outcome.ending };
-    Ok(outcome.ended(ending, error))
+    Ok(outcome.also(if is_yes { Ending::Fault } else { Ending::No }, loss.to_string()))
 }
 
 /// All that decides a job on a target, for a history to keep.

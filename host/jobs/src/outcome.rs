@@ -109,6 +109,15 @@ impl Outcome {
         error.into_iter().fold(self, |outcome, error| outcome.ended(ending, error))
     }
 
+    /// Adds a mishap that came after the job's work. A job that had an error keeps its ending.
+    #[must_use]
+    pub fn also(self, ending: Ending, mishap: String) -> Self {
+        match &self.error {
+            Some(error) => Self { error: Some(format!("{error}. Also, {mishap}")), ..self },
+            None => self.ended(ending, mishap),
+        }
+    }
+
     /// As [`ended`](Self::ended), if there was a fault.
     #[must_use]
     pub fn unless(self, fault: Option<RigError>) -> Self {

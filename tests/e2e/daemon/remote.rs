@@ -63,6 +63,49 @@ fn ctrl_c_cancels_the_job_and_a_dying_daemon_ends_the_client() {
 }
 
 #[test]
+fn the_verdicts_so_far_outlast_a_daemon_that_is_shut_down_or_killed() {
+    let wrong = "{ name = 'wrong', level = 1, start = '1:2031', expect = '1gggg' }";
+    let endless = "{ name = 'endless', level = 1, repeat = 100000, steps = [{ play = [2, 3] }] }";
+    for (name, why) in [("TERM", "the daemon was shut down"), ("KILL", "no answer from the daemon")]
+    {
+        let daemon = Daemon::start(&["--seed", "7", "--speed", "30"]);
+        let file = |name| daemon.home.path().join(name);
+        std::fs::write(file("a.toml"), format!("case = [{wrong}, {endless}]")).unwrap();
+        let flags = ["test", "a.toml", "--no-shrink", "--junit", "j.xml", "--trace", "t.mcap"];
+        let (mut test, junit) = (through(&daemon, &flags), file("j.xml"));
+        let client = std::thread::spawn(move || Ran::of(&mut test));
+        until(|| std::fs::read_to_string(&junit).ok()?.contains("<failure").then_some(()));
+        signal(daemon.served.process.id(), name);
+        assert_eq!(client.join().unwrap().exits(3).complains(why).json()["failed"], 1, "{name}");
+    }
+}
+
+#[test]
+fn a_daemon_that_shuts_down_waits_to_tell_an_attached_client_its_result() {
+    let daemon = Daemon::start(&["--seed", "7"]);
+    daemon.post("/api/recordings?attached=true", "{}");
+    let news = || daemon.get("/api/jobs/1/news")["job"].take();
+    until(|| (news()["state"] == "running").then_some(()));
+    signal(daemon.served.process.id(), "TERM");
+    until(|| (daemon.get("/api/jobs/1")["state"] == "interrupted").then_some(()));
+    assert!(news()["result"]["seconds"].is_number());
+}
+
+#[test]
+fn a_mistake_is_found_without_the_daemon() {
+    let daemon = Daemon::start(&[]);
+    signal(daemon.served.process.id(), "KILL");
+    Ran::of(&mut through(&daemon, &["run", "--level", "9"])).exits(2).complains("no level 9");
+}
+
+#[test]
+fn a_rig_of_another_puzzle_refuses_a_toy_image() {
+    let daemon = Daemon::start(&["--device", "saturn"]);
+    let flags = ["test", "--toy-image", &image("replica")];
+    Ran::of(&mut through(&daemon, &flags)).exits(2).complains("a toy image is for luminations");
+}
+
+#[test]
 fn a_suite_is_sent_and_its_verdicts_and_reports_come_back() {
     let daemon = Daemon::start(&["--seed", "7", "--speed", "30"]);
     let case = |name: &str, lights: &str| {

@@ -86,7 +86,7 @@ pub(super) async fn get_job(
 /// What has happened to an attached job since its client last asked.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub(crate) struct News {
-    /// Without its result.
+    /// With its result, once it has ended.
     pub job: JobRecord,
     /// As in the stream of events, with one sample in ten.
     #[schema(value_type = Vec<Object>)]
@@ -125,13 +125,10 @@ pub(super) async fn get_news(State(shared): App, JobId(id): JobId) -> Result<Jso
     asking.0 = None;
     // The job is read first, so that one that is over has all its events in this answer.
     let (job, status) = (outline(&shared, id)?, queue.status());
+    let job = if job.state.is_over() { whole(Arc::clone(&shared), id).await?.0 } else { job };
+    let events = attachment.take_news(job.state.is_over());
     let is_behind_others = status.job.is_some() && status.queue.contains(&id);
-    Ok(Json(News {
-        job,
-        events: attachment.take_news(),
-        asks: queue.request_of(id),
-        is_behind_others,
-    }))
+    Ok(Json(News { job, events, asks: queue.request_of(id), is_behind_others }))
 }
 
 /// Cancels a job. One that is running brakes the stage first; the queue goes on.

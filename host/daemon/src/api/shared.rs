@@ -26,7 +26,7 @@ pub struct Access {
 }
 
 pub(crate) struct Shared {
-    pub(super) queues: Vec<Arc<RigQueue>>,
+    pub(crate) queues: Vec<Arc<RigQueue>>,
     pub(super) history: Arc<History>,
     pub(super) images: Images,
     pub(super) access: Access,

@@ -1,6 +1,8 @@
 //! Runs jobs on a daemon's rig, as if it were here.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -56,6 +58,7 @@ impl Runner for Remote {
             "only lumirig test takes --toy-image with --daemon; give it to lumirig serve"
         );
         job.kind_mut().agree_with(&mut self.spec.clone())?;
+        job.kind_mut().resolve(None)?;
         // A file that cannot take the trace is refused now, and not once the job is done.
         let file = match destination {
             Destination::Named(path) => Some((create_new(&path)?, path)),
@@ -64,25 +67,24 @@ impl Runner for Remote {
         let record =
             self.queue(&job).and_then(|it| self.follow(it.id, interrupt, person, listener));
         let traced = record.as_ref().ok().filter(|record| record.trace.is_some());
-        let trace = match (traced.map(|record| format!("/api/jobs/{}/trace", record.id)), file) {
-            (Some(route), Some((mut file, path))) => {
-                std::io::copy(&mut self.client.open(&route)?, &mut file)
-                    .with_context(|| format!("cannot copy the trace to {}", path.display()))?;
-                Some(path.display().to_string())
-            }
-            (None, Some((_, path))) if path.is_file() => {
-                std::fs::remove_file(path).map(|()| None)?
-            }
-            (route, _) => route.map(|route| self.client.url_of(&route)),
-        };
+        let trace = self.fetch_trace(traced.map(|record| record.id), file);
         let JobRecord { id, state, ending, summary, error, result, .. } = record?;
         let mut result = result.unwrap_or_default();
         result["job"] = id.into();
         // A job that the rig never took up, or that outlasted its daemon, has only its state.
         let unfinished =
             if state == JobState::Cancelled { Ending::Cancelled } else { Ending::Fault };
-        let ending = ending.unwrap_or(unfinished);
-        Ok(Outcome { ending, summary, error, result, trace })
+        let outcome =
+            Outcome { ending: ending.unwrap_or(unfinished), summary, error, result, trace: None };
+        Ok(match trace {
+            Ok(trace) => Outcome { trace, ..outcome },
+            // The daemon still has the trace, and what came of the job must not be lost with the copy.
+            Err(error) => {
+                let ending =
+                    if error.is::<ClientError>() { Ending::Fault } else { Ending::Refused };
+                outcome.also(ending, format!("{error:#}"))
+            }
+        })
     }
 }
 
@@ -95,6 +97,27 @@ impl Remote {
         body.as_object_mut().and_then(|fields| fields.remove("kind"));
         body["rig"] = json!(self.rig);
         self.client.post(&format!("{}?attached=true", route_of(job)), &body)
+    }
+
+    /// Copies a job's trace into the user's file, if they named one, and says where it is.
+    fn fetch_trace(
+        &self,
+        job: Option<u64>,
+        file: Option<(File, PathBuf)>,
+    ) -> anyhow::Result<Option<String>> {
+        let route = job.map(|id| format!("/api/jobs/{id}/trace"));
+        let Some((mut file, path)) = file else {
+            return Ok(route.map(|it| self.client.url_of(&it)));
+        };
+        let copy = |route: String| {
+            std::io::copy(&mut self.client.open(&route)?, &mut file)?;
+            anyhow::Ok(path.display().to_string())
+        };
+        let copied = route.map(copy).transpose();
+        if !matches!(copied, Ok(Some(_))) && path.is_file() {
+            std::fs::remove_file(&path)?;
+        }
+        copied.with_context(|| format!("cannot copy the trace to {}", path.display()))
     }
 
     fn follow(
@@ -118,22 +141,19 @@ impl Remote {
         let (mut asked, mut is_answered, mut was_told): (Option<(u64, Request)>, _, _) =
             (None, false, false);
         loop {
-            match inbox.recv_timeout(POLL) {
-                Err(RecvTimeoutError::Disconnected) => {
-                    return self.client.get(&format!("/api/jobs/{id}"));
+            if let Ok(news) = inbox.recv_timeout(POLL) {
+                let News { job, events, asks, is_behind_others } = news?;
+                events.iter().flat_map(Update::deserialize).for_each(|it| listener(&it));
+                if job.state.is_over() {
+                    return Ok(job);
                 }
-                Err(RecvTimeoutError::Timeout) => {}
-                Ok(news) => {
-                    let News { job, events, asks, is_behind_others } = news?;
-                    events.iter().flat_map(Update::deserialize).for_each(|it| listener(&it));
-                    if is_behind_others && !std::mem::replace(&mut was_told, true) {
-                        (self.on_waiting)(&job);
-                    }
-                    if asks != asked {
-                        (asked, is_answered) = (asks, false);
-                        person.withdraw();
-                        asked.inspect(|(_, request)| person.ask(request));
-                    }
+                if is_behind_others && !std::mem::replace(&mut was_told, true) {
+                    (self.on_waiting)(&job);
+                }
+                if asks != asked {
+                    (asked, is_answered) = (asks, false);
+                    person.withdraw();
+                    asked.inspect(|(_, request)| person.ask(request));
                 }
             }
             if asked.is_some() && !is_answered && person.answer() == Some(Answer::Done) {

@@ -56,7 +56,7 @@ impl Solve {
         let Some(level) = &self.level else { return Ok(None) };
         let word = level.as_str().map_or(level.to_string(), str::to_lowercase);
         let level = (word != "all").then(|| word.parse()).transpose();
-        level.ok().context("level must be from 1 to 5, or all")
+        level.ok().with_context(|| format!("there is no level {word}; give 1 to 5, or all"))
     }
 
     fn start(&self) -> anyhow::Result<Option<Exact>> {

@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
-use crate::context::{Context, Kind};
+use crate::context::{Context, Kind, needs_luminations};
 use crate::outcome::{Ending, Outcome};
-use crate::target::{TargetInfo, TargetSpec, check_fault, fresh_seed, image_name};
+use crate::target::{Target, TargetInfo, TargetSpec, check_fault, fresh_seed, image_name};
 
 /// Run test suites.
 #[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize, ToSchema)]
@@ -27,13 +27,16 @@ pub struct Test {
     #[arg(skip)]
     #[schema(value_type = Option<String>)]
     pub device: Option<DeviceKind>,
-    /// Run only cases whose "suite: name" contains this; may be given several times.
+    /// Run only cases whose "suite: name" contains one of these.
+    #[arg(help = "Run only cases whose \"suite: name\" contains this; may be repeated")]
     #[arg(long = "filter", short = 'k', value_name = "TEXT")]
     pub filters: Vec<String>,
-    /// Run only cases with this tag; may be given several times.
+    /// Run only cases with one of these tags.
+    #[arg(help = "Run only cases with this tag; may be repeated")]
     #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
     pub tags: Vec<String>,
-    /// Leave out cases with this tag; may be given several times.
+    /// Leave out cases with any of these tags.
+    #[arg(help = "Leave out cases with this tag; may be repeated")]
     #[arg(long = "skip-tag", value_name = "TAG", value_delimiter = ',')]
     pub skip_tags: Vec<String>,
     /// Run only part I of N, written I/N.
@@ -147,6 +150,11 @@ impl Kind for Test {
         }
     }
 
+    fn admit(&self, target: &Target) -> anyhow::Result<()> {
+        let device = target.simulation().map(|simulation| simulation.device);
+        needs_luminations("a toy image is", device.filter(|_| self.upload.is_some()))
+    }
+
     fn run(&self, context: &mut Context) -> Outcome {
         let plan = match self.plan() {
             Ok(plan) => plan,
@@ -226,10 +234,11 @@ impl Test {
         };
         let mishap = runs.iter().find(|run| run.error.is_some() && run.error != own_error(run));
         let mut whole = Self::judged(report);
-        if let Some(run) = mishap.filter(|run| report.failed == 0 || run.ending != Ending::Fault) {
+        let is_wrong = report.failed > 0 && whole.ending == Ending::No;
+        if let Some(run) = mishap.filter(|run| !is_wrong || run.ending != Ending::Fault) {
             whole = whole.ended_by(run.ending, run.error.as_ref());
         }
-        let telling = runs.iter().rfind(|run| run.ending == whole.ending).or(runs.last());
+        let telling = runs.iter().find(|run| run.ending == whole.ending).or(runs.last());
         whole.trace = report.trace.clone().or(telling.and_then(|run| run.trace.clone()));
         for field in ["config", "job"] {
             telling

@@ -162,7 +162,7 @@ class Rig:
                 latest_request = news["asks"][0]
                 if request := self.status().asks:
                     self.on_ask(job, request)
-        return parse(Job, self._endpoint.get(f"/api/jobs/{job.id}"))
+        return job
 
 
 def _board(job: Job) -> Board:

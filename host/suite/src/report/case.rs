@@ -148,7 +148,7 @@ pub struct CaseReport {
     pub rig_seconds: f64,
     /// Where its last run begins and ends in the trace, on the host's clock.
     pub trace_span_us: [u64; 2],
-    /// That trace, if the run was in parts that each have their own.
+    /// That trace, if the run had several parts or seeds, which each have their own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<String>,
     /// If it did not pass: when that showed, on the same clock.

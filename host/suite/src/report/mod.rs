@@ -213,16 +213,17 @@ impl Report {
         };
         for (index, case) in first.cases.iter().enumerate() {
             let all: Vec<_> =
-                runs.iter().filter_map(|run| Some((run.seed, run.cases.get(index)?))).collect();
+                runs.iter().filter_map(|run| Some((run, run.cases.get(index)?))).collect();
             let passed = all.iter().filter(|(_, it)| it.verdict == Verdict::Passed).count();
-            let (seed, worst) = all
+            let (run, worst) = all
                 .iter()
                 .rev()
                 .max_by_key(|(_, it)| badness(it))
                 .copied()
-                .unwrap_or((first.seed, case));
+                .unwrap_or((&first, case));
             let pass_rate = Some(rounded(passed as f64 / all.len().max(1) as f64));
-            whole.add(CaseReport { pass_rate, seed: Some(seed), ..worst.clone() });
+            let trace = worst.trace.clone().or(run.trace.clone());
+            whole.add(CaseReport { pass_rate, seed: Some(run.seed), trace, ..worst.clone() });
         }
         whole
     }

@@ -95,7 +95,7 @@ pub fn run(mut args: Args, output: Output) -> anyhow::Result<Answer> {
     // From here on no report of an earlier run is left to be taken for this one's.
     let (mut reports, mut view) = (Reports::begin(&args.reports)?, View::new(output));
     let ran = args.run_all(&mut reports, &mut view, output);
-    let (mut report, runs) = ran.inspect_err(|error| reports.give_up(&format!("{error:#}")))?;
+    let (mut report, runs) = ran.map_err(|error| reports.give_up(error))?;
     let unwritten = reports.finish(&mut report).err().map(|error| format!("{error:#}"));
     view.conclude(&report);
     conclude(Test::concluded(&report, &runs).ended_by(Ending::Refused, unwritten), output)

@@ -14,6 +14,8 @@ use lumirig_jobs::files::{MEBIBYTE, make_folder_of, name_of, read_text, replace}
 use lumirig_jobs::kinds::Test;
 use lumirig_suite::{Progress, Report};
 
+use crate::exit::with_json;
+
 const MAX_REPORT_BYTES: u64 = 64 * MEBIBYTE;
 const MAX_NAME_CHARACTERS: usize = 60;
 /// The files are brought up to date at most this often while the cases run.
@@ -165,10 +167,16 @@ impl<'a> Reports<'a> {
         }
     }
 
-    pub fn give_up(&mut self, why: &str) {
+    /// Ends the run with an error. The verdicts so far stand, in the files and under `--json`.
+    pub fn give_up(&mut self, error: anyhow::Error) -> anyhow::Error {
         self.stop_refreshing();
-        self.so_far.stopped = Some(why.into());
+        self.so_far.stopped = Some(format!("{error:#}"));
         let _ = self.args.write(&self.so_far, true);
+        if self.so_far.cases.is_empty() {
+            error
+        } else {
+            with_json(error, serde_json::json!(self.so_far))
+        }
     }
 
     /// Adds the comparison to a report, saves its failures, and writes it.
