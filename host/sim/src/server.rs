@@ -170,6 +170,7 @@ fn serve(
             socket.unplug();
         } else if !output.is_empty() {
             socket.write(&output);
+            pace.hear_device(now_us);
         }
         let now_us = target.cable.now_us();
         nap = if now_us + SLICE_US / 10 >= allowed_us { pace.nap(now_us) } else { Duration::ZERO };
