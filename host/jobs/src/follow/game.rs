@@ -210,7 +210,8 @@ impl Referee {
             if fits {
                 self.lights = Some(look);
                 self.correct_moves();
-                self.course = None;
+                // States that look alike can still differ in the moves that led to them.
+                self.course.take_if(|_| self.tracker.state().is_some());
             }
             if !self.tracker.is_won() {
                 self.tracker.settle();

@@ -9,7 +9,8 @@ use crate::support::{Rig, seeds, solve};
 #[test]
 fn the_moves_of_a_game_that_a_hand_disturbs_are_those_that_the_toy_counted() {
     let mut wrong = Vec::new();
-    for seed in seeds(12) {
+    // In the last, the moves in doubt step no corner, and only a later move shows that they counted.
+    for seed in seeds(12).chain([1186]) {
         let hand = format!("hand@{}", 7.0 + (seed % 12) as f64 / 6.0);
         let mut rig = Rig::new(seed, &[&hand]);
         let mut follower = Follower::new(rig.0.build.clone());
