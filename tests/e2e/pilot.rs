@@ -133,8 +133,11 @@ fn a_display_of_all_leds_is_known_though_corners_look_yellow_or_cannot_be_read()
 
 #[test]
 fn a_toy_that_loses_game_after_game_is_given_up() {
-    let judged = play(&Mix::Beyond.trial(9_000_148));
-    assert!(!judged.run.solved && judged.seconds < 5400.0, "{}", judged.seconds);
+    // In the second, the motors shake the rig so hard that learning the toy is broken off again and again.
+    for seed in [9_000_148, 10_001_586] {
+        let judged = play(&Mix::Beyond.trial(seed));
+        assert!(!judged.run.solved && judged.seconds < 5400.0, "seed {seed}: {}", judged.seconds);
+    }
 }
 
 #[test]

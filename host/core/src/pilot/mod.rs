@@ -15,8 +15,8 @@ use crate::{Event, RigError};
 const INTERLUDE_US: u64 = 1_200_000;
 /// A toy that does not do as expected is switched on again, and learnt afresh before every other try.
 const MAX_TRIES: u32 = 5;
-/// Once games that were not won have taken this long, no more are tried again.
-const MAX_LOST_SECONDS: f64 = 2400.0;
+/// Once so long has gone into lost games and into learning the toy afresh, no game is tried again.
+const MAX_LOST_US: u64 = 2_400_000_000;
 
 /// What to play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +65,7 @@ pub enum Style {
 
 /// Carries out a plan, attaching to the rig first. The stage is at rest or braking afterwards.
 pub fn play(session: &mut Session, plan: Plan, style: Style) -> Run {
-    let mut pilot = Pilot { session, style, opening: plan.opening, games: Vec::new() };
+    let mut pilot = Pilot { session, style, opening: plan.opening, games: Vec::new(), lost_us: 0 };
     let outcome = pilot.session.persist(Session::attach).and_then(|()| pilot.reach(plan.goal));
     if outcome.as_ref().is_err_and(|error| !error.is_of_the_link()) {
         pilot.session.link().brake_quietly();
@@ -77,7 +77,7 @@ pub fn play(session: &mut Session, plan: Plan, style: Style) -> Run {
 
 /// Opens a game of a level and makes no further move, attaching to the rig first.
 pub fn deal(session: &mut Session, level: Level, style: Style) -> Result<(), RigError> {
-    let mut pilot = Pilot { session, style, opening: None, games: Vec::new() };
+    let mut pilot = Pilot { session, style, opening: None, games: Vec::new(), lost_us: 0 };
     let dealt = pilot.session.persist(Session::attach).and_then(|()| {
         let (corner, _) = pilot.come_to_opening(level)?;
         pilot.session.emit(&Event::Move {
@@ -101,7 +101,7 @@ pub fn deal(session: &mut Session, level: Level, style: Style) -> Result<(), Rig
 
 /// Wins a level with what the session believes of the toy, and without learning it afresh.
 pub(crate) fn win_once(session: &mut Session, level: Level, style: Style) -> Result<(), RigError> {
-    let mut pilot = Pilot { session, style, opening: None, games: Vec::new() };
+    let mut pilot = Pilot { session, style, opening: None, games: Vec::new(), lost_us: 0 };
     let mut outcome = pilot.try_level(level);
     for _ in 1..MAX_TRIES {
         if outcome.as_ref().is_err_and(RigError::is_a_misfit) {
@@ -116,6 +116,7 @@ struct Pilot<'p, 'a> {
     style: Style,
     opening: Option<Corner>,
     games: Vec<Game>,
+    lost_us: u64,
 }
 
 impl Pilot<'_, '_> {
@@ -137,12 +138,12 @@ impl Pilot<'_, '_> {
 
     fn win(&mut self, level: Level) -> Result<(), RigError> {
         for tries in 1..MAX_TRIES {
+            let began_us = self.host_us();
             let misfit = match self.try_level(level) {
                 Err(error) if error.is_a_misfit() => error,
                 outcome => return outcome,
             };
-            let lost = self.games.iter().filter(|it| !it.solved).map(|it| it.rig_seconds);
-            if lost.sum::<f64>() > MAX_LOST_SECONDS {
+            if self.lost_us + (self.host_us() - began_us) > MAX_LOST_US {
                 return Err(explained(self.session, misfit));
             }
             // A toy that was learnt gets a second game first, because a disturbance can spoil one.
@@ -153,8 +154,14 @@ impl Pilot<'_, '_> {
                     .emit(&Event::Trouble { what: format!("{cause}; learning the toy afresh") });
                 learn(self.session, [0.0, 1.0])?;
             }
+            self.lost_us += self.host_us() - began_us;
         }
         self.try_level(level).map_err(|error| explained(self.session, error))
+    }
+
+    /// The device's clock would start again with the controller.
+    fn host_us(&mut self) -> u64 {
+        self.session.link().stamp().host_us
     }
 
     fn try_level(&mut self, level: Level) -> Result<(), RigError> {

@@ -4,6 +4,8 @@ use super::Session;
 use crate::{Event, RigError};
 
 const MAX_ATTEMPTS: u32 = 6;
+/// Learning a slow toy takes half an hour, and would take hours if it began again every time.
+const MAX_PERSISTING_US: u64 = 1_200_000_000;
 /// A person's other moves are no faults, but work that they spoil this often is given up.
 const MAX_OTHER_MOVES: u32 = 200;
 
@@ -38,8 +40,12 @@ impl Session<'_> {
         &mut self,
         mut work: impl FnMut(&mut Self) -> Result<T, RigError>,
     ) -> Result<T, RigError> {
+        let too_late_us = self.link().stamp().host_us + MAX_PERSISTING_US;
         for _ in 0..MAX_ATTEMPTS {
             match self.despite_other_moves(&mut work) {
+                Err(error) if self.link().stamp().host_us > too_late_us => {
+                    return Err(self.give_up(error));
+                }
                 Err(error) => self.recover(error)?,
                 done => return done,
             }
