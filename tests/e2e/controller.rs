@@ -103,6 +103,20 @@ fn a_silent_host_gets_a_controlled_stop_after_a_second() {
 }
 
 #[test]
+fn a_move_that_ends_a_silence_is_refused_until_the_host_resumes() {
+    homed(3, |session, bench| {
+        leave_alone(bench, 1_100_000);
+        assert_eq!(refusal(session, go(100, 100)), Some(Refusal::Halted));
+        assert_eq!(status(session).halt, Some(HaltCause::HostSilent));
+        session.link().command(Command::Resume).unwrap();
+        // A host that has had an answer since the silence knows what it asks for.
+        leave_alone(bench, 1_100_000);
+        assert_eq!(status(session).halt, None);
+        assert_eq!(refusal(session, go(100, 100)), None);
+    });
+}
+
+#[test]
 fn an_emergency_stop_is_at_once_and_holds_until_resumed() {
     homed(3, |session, bench| {
         spin_up(session);

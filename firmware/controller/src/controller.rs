@@ -21,6 +21,8 @@ const ABILITIES: Abilities = Abilities::STAGE
 const BUTTON_POLL_US: u64 = 20_000;
 /// Time for the reply to a restart to leave, even on the UART.
 const RESTART_DELAY_US: u64 = 30_000;
+/// What a stalled line has held back arrives within this time, even on the UART.
+const BACKLOG_US: u64 = 200_000;
 
 /// The controller's firmware, apart from the step interrupt.
 pub struct Controller<B: Board> {
@@ -38,6 +40,8 @@ struct Rig<B: Board> {
     power: PowerSwitch<B::Output>,
     streaming: bool,
     restart: Option<(u64, Restart)>,
+    /// After a silence of the host: until then its first request may be of any age.
+    backlog_until_us: u64,
 }
 
 impl<B: Board> Controller<B> {
@@ -62,6 +66,7 @@ impl<B: Board> Controller<B> {
                 power: PowerSwitch::new(pins.power_off_coil, pins.power_on_coil),
                 streaming: false,
                 restart: None,
+                backlog_until_us: 0,
             },
         }
     }
@@ -80,6 +85,9 @@ impl<B: Board> Controller<B> {
     pub fn receive(&mut self, port: Port, bytes: &[u8]) {
         for &byte in bytes {
             let Some(Ok(message)) = self.deframers[port as usize].push(byte) else { continue };
+            if !self.has_host() {
+                self.rig.backlog_until_us = self.rig.board.now_us() + BACKLOG_US;
+            }
             let answer = self.link.handle(message, self.rig.board.now_us(), &mut self.rig);
             let host_gone_at_us = self.link.host_gone_at_us();
             self.rig.board.with_stage(|stage| stage.expect_host_until(host_gone_at_us));
@@ -153,6 +161,13 @@ impl<B: Board> Rig<B> {
 impl<B: Board> Device for Rig<B> {
     fn execute(&mut self, command: Command) -> Outcome {
         let now_us = self.board.now_us();
+        // The host saw the cradle clear when it asked for the move, but a hand may have come since.
+        let is_late = now_us < core::mem::take(&mut self.backlog_until_us);
+        if is_late
+            && matches!(command, Command::Move { .. } | Command::Blend { .. } | Command::Home(_))
+        {
+            self.board.with_stage(|stage| stage.halt_for_silence());
+        }
         match command {
             Command::Ping => {}
             Command::Status => {
@@ -200,7 +215,7 @@ impl<B: Board> Device for Rig<B> {
     }
 
     fn begin_session(&mut self) {
-        self.streaming = false;
+        (self.streaming, self.backlog_until_us) = (false, 0);
         self.sensors.expose(None);
         self.board.with_stage(|stage| stage.brake());
     }

@@ -92,9 +92,8 @@ where
     /// The button and the host's silence are watched here, so they work even if the main loop hangs.
     pub fn on_timer(&mut self, now_us: u64) {
         self.watch_button();
-        if self.is_moving() && self.halt.is_none() && now_us >= self.host_gone_at_us {
-            self.brake();
-            self.halt = Some(HaltCause::HostSilent);
+        if self.is_moving() && now_us >= self.host_gone_at_us {
+            self.halt_for_silence();
         }
         for motor in &mut self.motors {
             motor.step_if_due(now_us, &mut self.delay);
@@ -139,6 +138,13 @@ where
         self.brake();
         self.forget_position();
         self.halt = Some(HaltCause::TiltLimit);
+    }
+
+    pub(crate) fn halt_for_silence(&mut self) {
+        if self.halt.is_none() {
+            self.brake();
+            self.halt = Some(HaltCause::HostSilent);
+        }
     }
 
     pub(crate) fn expect_host_until(&mut self, time_us: u64) {
