@@ -181,10 +181,12 @@ impl Stage<'_, '_> {
             to.tilt_deg += STRIDE_DEG;
             let has_switched =
                 |it: &Frame| (it.stage.home_closed[Axis::Tilt as usize] != was_home).then_some(());
-            if self.creep(to, has_switched)?.is_some() {
+            let has_switched = self.creep(to, has_switched)?.is_some();
+            // A hand can work the switch too, and is felt while this waits.
+            let gravity = self.still_gravity()?.1;
+            if has_switched {
                 return Ok(if was_home { Creep::Rose } else { Creep::Fell });
             }
-            let gravity = self.still_gravity()?.1;
             let felt_deg = self.session.build.kinematics.pose_from_gravity(gravity).tilt_deg;
             let has_grown = felt_deg > before_deg + 2.0;
             match was_home {
