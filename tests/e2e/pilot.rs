@@ -68,8 +68,8 @@ fn mixed_faults_are_survived_or_named() {
 }
 
 #[test]
-fn no_move_starts_on_samples_that_a_stall_has_held_back_while_a_hand_came() {
-    for seed in [3_015_176, 5_004_498] {
+fn no_move_starts_on_samples_or_a_request_that_a_stall_has_held_back_while_a_hand_came() {
+    for seed in [3_015_176, 5_004_498, 10_118_874] {
         assert_eq!(play(&Mix::Faulty.trial(seed)).audit.early_restarts, 0, "seed {seed}");
     }
 }
@@ -79,6 +79,21 @@ fn leaks_dark_pauses_and_too_quick_a_flash_make_no_false_win() {
     for seed in [11_033, 11_263, 3_000_235, 4_000_667, 8_000_622, 8_100_876, 8_102_635] {
         assert_eq!(play(&Mix::Beyond.trial(seed)).breach(), None, "seed {seed}");
     }
+}
+
+#[test]
+fn a_display_that_goes_unrecognised_or_colours_that_are_close_make_no_false_win() {
+    // A tilt after an unseen win deals a game; a display passes for a game; red and yellow pass for a display.
+    for (mix, seed) in
+        [(Mix::Wild, 10_103_754), (Mix::Beyond, 10_101_116), (Mix::Beyond, 10_101_753)]
+    {
+        assert_eq!(play(&mix.trial(seed)).breach(), None, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_hand_that_works_the_home_switch_is_not_taken_for_a_reversed_motor() {
+    assert_eq!(play(&Mix::Faulty.trial(10_100_649)).complaint(), None);
 }
 
 #[test]
@@ -134,7 +149,8 @@ fn a_display_of_all_leds_is_known_though_corners_look_yellow_or_cannot_be_read()
 #[test]
 fn a_toy_that_loses_game_after_game_is_given_up() {
     // In the second, the motors shake the rig so hard that learning the toy is broken off again and again.
-    for seed in [9_000_148, 10_001_586] {
+    // In the third, the toy falls asleep before each look is done.
+    for seed in [9_000_148, 10_001_586, 10_101_816] {
         let judged = play(&Mix::Beyond.trial(seed));
         assert!(!judged.run.solved && judged.seconds < 5400.0, "seed {seed}: {}", judged.seconds);
     }

@@ -172,6 +172,11 @@ impl Look {
         })
     }
 
+    /// The same, for all that has been seen so far. A dim corner can leave its colour in doubt.
+    pub fn may_flash_alike(&self) -> bool {
+        Colour::ALL.into_iter().any(|colour| self.allows([Light::Flashing(colour); 4]))
+    }
+
     /// Whether it could be of a victory display, for all that has been seen so far.
     pub fn may_be_a_display(&self) -> bool {
         let can_be = |sighting: &Sighting| {

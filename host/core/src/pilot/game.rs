@@ -65,6 +65,7 @@ pub(super) struct Play<'p, 'a> {
     recent_surprises: u32,
     moves_at_last_surprise: usize,
     dark_looks: u32,
+    reopenings: u32,
     /// Whether the last look was of the first lights of a game that was taken over.
     is_taking_over: bool,
 }
@@ -84,6 +85,7 @@ impl<'p, 'a> Play<'p, 'a> {
             recent_surprises: 0,
             moves_at_last_surprise: 0,
             dark_looks: 0,
+            reopenings: 0,
             is_taking_over: false,
         }
     }
@@ -94,6 +96,11 @@ impl<'p, 'a> Play<'p, 'a> {
         let mut step = self.open(opening);
         let outcome = loop {
             step = match step {
+                Ok(Step::Confirm) if self.game.surprises > MAX_SURPRISES => {
+                    break Err(RigError::UnknownDisplay(
+                        self.session.lights().look_so_far().to_string(),
+                    ));
+                }
                 Ok(Step::Fly) => self.fly(),
                 Ok(Step::Look) => self.look(),
                 Ok(Step::Confirm) => self.confirm(),
@@ -150,6 +157,7 @@ impl<'p, 'a> Play<'p, 'a> {
         self.note_start();
         self.unbroken = self.game.moves.is_empty();
         self.game.history.clear();
+        self.reopenings += 1;
         self.tracker = Tracker::in_play(corner, self.level, None);
         self.make_opening_tilt(corner)?;
         Ok(Step::Look)
@@ -293,15 +301,27 @@ impl<'p, 'a> Play<'p, 'a> {
         if is_luck && !self.session.lights().profile().is_learnt() {
             return Err(RigError::UnknownDisplay(self.session.lights().look_so_far().to_string()));
         }
+        // A glance cannot tell a flashing display from a new deal in which a few corners flash.
+        if self.game.surprises > 0 && self.tracker.may_have_won_before() {
+            self.session
+                .lights()
+                .look_until(|look, _| look.is_settled() || look.has_an_odd_corner())?;
+        }
         let is_unbroken = self.session.catch_up()?;
-        // Only a switch that has surprised is suspected of bouncing.
         let look = self.session.lights().look_so_far();
-        if is_unbroken && (self.game.surprises == 0 || !look.may_be_a_new_deal()) {
+        // Only a game that has surprised is suspected of having been dealt anew.
+        let is_a_game = self.game.surprises > 0 && look.may_be_a_new_deal();
+        if is_unbroken && !is_a_game {
             return Ok(Step::Won);
         }
         self.game.surprises += 1;
-        self.tracker =
-            Tracker::among(self.tracker.up(), self.tracker.states(), self.tracker.history());
+        self.tracker = if is_a_game && look.is_settled() {
+            self.note_start();
+            self.unbroken = false;
+            Tracker::in_play(self.tracker.up(), self.level, None)
+        } else {
+            Tracker::among(self.tracker.up(), self.tracker.states(), self.tracker.history())
+        };
         Ok(self.take_stock())
     }
 
@@ -379,7 +399,7 @@ impl<'p, 'a> Play<'p, 'a> {
             }
             // A toy may count no tilt until its show is over, and then deal a game by itself.
             // All LEDs together can pass for yellow, so before the first move one odd corner is enough.
-            let is_odd = look.has_an_odd_corner();
+            let is_odd = look.has_an_odd_corner() || look.may_flash_alike();
             let is_a_show =
                 look.is_a_show() || look.flashes_alike() || (is_odd && self.game.moves.is_empty());
             let waits_out = is_a_show && self.session.now_us() < began_us + SHOW_US;
@@ -401,9 +421,8 @@ impl<'p, 'a> Play<'p, 'a> {
         // A dark toy is waiting for a tilt, asleep, or in a state that one move will light up.
         let is_known_dark =
             self.tracker.state().is_some_and(|it| look.allows(it.lights())) && self.dark_looks == 1;
-        if (look.is_dark() && !is_known_dark)
-            || (look.is_a_show() && self.game.surprises < MAX_SURPRISES)
-        {
+        let may_reopen = self.game.surprises.max(self.reopenings) < MAX_SURPRISES;
+        if may_reopen && ((look.is_dark() && !is_known_dark) || look.is_a_show()) {
             if self.dark_looks > 1 {
                 self.session.lights().take_more_care();
             }
@@ -422,7 +441,7 @@ impl<'p, 'a> Play<'p, 'a> {
         };
         let doubts_level = self.recent_surprises >= 2;
         let Some((_, tracker)) = fitting(self.level.filter(|_| !doubts_level)) else {
-            if look.flashes_alike() {
+            if may_reopen && look.flashes_alike() {
                 return self.reopen().map(Some);
             }
             let fits = fitting(None).map(|(_, it)| it.belief().levels()).unwrap_or_default();

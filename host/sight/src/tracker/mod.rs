@@ -148,7 +148,7 @@ impl Tracker {
             return;
         }
         self.note_doubt();
-        self.was_like_a_win = self.seen.is_some_and(|(look, ..)| win::is_like_one(&look));
+        self.was_like_a_win = self.may_show_a_display();
         let from = std::mem::replace(&mut self.up, to);
         self.history.push(from);
         self.history.drain(..self.history.len().saturating_sub(2));
@@ -220,6 +220,17 @@ impl Tracker {
         is_in_play
     }
 
+    fn may_show_a_display(&self) -> bool {
+        let Some((look, ..)) = self.seen else { return false };
+        // Level 5 often ends on four flashing yellows, and then the moves before vouch for them.
+        let is_foretold = self.earlier.len() >= 2
+            && !self.is_doubted
+            && self.state().is_some_and(|it| !it.is_solved() && look.allows(it.lights()));
+        // No move has yet shown that the first lights are of a game, so a doubt counts against them.
+        let is_unproved = self.earlier.is_empty() && look.may_flash_alike();
+        is_unproved || (win::is_like_one(&look) && !(is_foretold && look.flashes_alike()))
+    }
+
     fn note_doubt(&mut self) {
         match self.seen {
             Some((_, _, false)) => self.is_doubted = true,
@@ -277,6 +288,11 @@ impl Tracker {
     /// The last two corners that were up before, oldest first.
     pub fn history(&self) -> &[Corner] {
         &self.history
+    }
+
+    /// Whether the lights before the last tilt could have been a display, so that it dealt a game.
+    pub fn may_have_won_before(&self) -> bool {
+        self.was_like_a_win
     }
 
     /// Whether the last move was predicted to win, and the toy has been seen to show it.

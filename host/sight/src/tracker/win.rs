@@ -66,19 +66,28 @@ fn is_flashing(look: &Look) -> bool {
 
 /// Every corner has shown red, or all of its LEDs, in colours that have been learnt. A yellow that
 /// has come to look red would seem the same, so the lights must also move on, unless this toy's
-/// display is known to be steady. Where colours are close, no corner may be left in doubt.
+/// display is known to be steady. Where colours are close, a turn from red to yellow is no moving
+/// on, and no corner may be left in doubt.
 fn is_red_all_round(look: &Look) -> bool {
     let all = |holds: fn(&Sighting) -> bool| look.corners.iter().all(holds);
-    let is_not_red = |it: &&Sighting| !it.possible().contains(Light::Steady(Colour::Red));
-    let has_moved_on = look.corners.iter().filter(is_not_red).count() >= 2;
-    let is_steady = all(|it| !it.possible().iter().any(|it| !matches!(it, Light::Steady(_))));
+    let have_left = |colours: &[Colour]| {
+        let may_be = |it: &&Sighting| {
+            colours.iter().any(|&colour| it.possible().contains(Light::Steady(colour)))
+        };
+        look.corners.iter().filter(|it| !may_be(it)).count() >= 2
+    };
     // All of a corner's LEDs together can be so unlike each of them that no reading is of use.
     let is_unread = |it: &Sighting| it.costs == [0; 7];
     let was_all = look.corners.iter().all(|it| it.was_all || (is_unread(it) && look.is_a_show()));
-    let is_sure = look.has_distinct_colours || look.is_settled();
-    look.has_learnt_colours
-        && (all(|it| it.was_red) || was_all)
-        && (has_moved_on || (is_steady && is_sure && look.may_win_steadily))
+    let is_display = if have_left(&[Colour::Red]) {
+        // Where colours are close, all LEDs together can fit red and yellow alike, but show only one.
+        let is_all_lit = was_all && all(|it| it.light() != Some(Light::Steady(Colour::Red)));
+        is_all_lit || look.has_distinct_colours || have_left(&[Colour::Red, Colour::Yellow])
+    } else {
+        let is_steady = all(|it| it.possible().iter().all(|it| matches!(it, Light::Steady(_))));
+        is_steady && look.may_win_steadily && (look.has_distinct_colours || look.is_settled())
+    };
+    look.has_learnt_colours && (all(|it| it.was_red) || was_all) && is_display
 }
 
 /// The toy lit up in a way that it did not before the move, and then went dark for good. So does
