@@ -76,7 +76,8 @@ fn no_move_starts_on_samples_or_a_request_that_a_stall_has_held_back_while_a_han
 
 #[test]
 fn leaks_dark_pauses_and_too_quick_a_flash_make_no_false_win() {
-    for seed in [11_033, 11_263, 3_000_235, 4_000_667, 8_000_622, 8_100_876, 8_102_635] {
+    for seed in [11_033, 11_263, 3_000_235, 4_000_667, 8_000_622, 8_100_876, 8_102_635, 10_201_377]
+    {
         assert_eq!(play(&Mix::Beyond.trial(seed)).breach(), None, "seed {seed}");
     }
 }

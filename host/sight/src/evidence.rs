@@ -72,6 +72,7 @@ pub(crate) struct Evidence {
     dark: Run,
     changes: Changes,
     colour_changes: Changes,
+    was_green: bool,
     doubt: Option<Doubt>,
     /// A bit for each of the latest readings, set if it was no evidence.
     doubts: u64,
@@ -123,6 +124,7 @@ impl Evidence {
             Glimpse::Lit { colour, .. } => {
                 self.changes.note(Some(colour));
                 self.colour_changes.note(Some(colour));
+                self.was_green |= colour == Colour::Green;
             }
             Glimpse::Unsure(_) => {}
         }
@@ -147,6 +149,7 @@ impl Evidence {
             costs,
             changes: self.changes.count,
             colour_changes: self.colour_changes.count,
+            was_green: self.was_green,
             is_out: self.dark.lasted_us() > OUT_US.max(off_us),
             was_red: self.red_readings > 0,
             was_all: self.all_readings > 1,

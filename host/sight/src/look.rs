@@ -54,6 +54,8 @@ pub struct Sighting {
     pub changes: u8,
     /// How often it came on in another colour than before, up to 3.
     pub colour_changes: u8,
+    /// Whether any reading has been green.
+    pub was_green: bool,
     /// Whether it has been dark for longer than any flash or pause.
     pub is_out: bool,
     /// The rest counts from when the corner that is up came up, before the toy may have counted it.

@@ -21,7 +21,9 @@ pub(super) fn is_shown(
     is_doubted: bool,
 ) -> bool {
     let changing = look.corners.iter().filter(|it| it.colour_changes >= 2).count();
-    if changing >= 3 && look.corners.iter().all(|it| it.changes >= 1) {
+    // In guessed colours, a flashing green that leaks can turn a red corner yellow, but not green.
+    let has_changed = |it: &Sighting| it.changes >= 1 && (look.has_learnt_colours || it.was_green);
+    if changing >= 3 && look.corners.iter().all(has_changed) {
         return true;
     }
     let has_sign = is_flashing(look) || is_red_all_round(look) || has_ended(look, before);
